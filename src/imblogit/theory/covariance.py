@@ -1,0 +1,95 @@
+"""Limits under any noise covariance: a conjecture that the figure `anisotropic` checks."""
+
+from dataclasses import astuple, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from imblogit.arrays import Numbers
+from imblogit.theory.arguments import checked
+from imblogit.theory.fixed_point import Equations, hard_margin_loss, logistic_loss
+from imblogit.theory.gaussian import class_errors
+from imblogit.theory.nonseparable import no_optimum
+from imblogit.theory.separable import separability_threshold
+
+
+@dataclass(frozen=True)
+class AnisotropicLimit:
+    """A test logit of class Y is N(Y·signal + beta0, spread²).
+
+    `norm` is ‖β‖, which is 1 for max-margin, and `rho` the cosine between β and μ. `kappa` is NaN
+    for logistic regression, and `gamma` for max-margin.
+    """
+
+    signal: Numbers
+    spread: Numbers
+    rho: Numbers
+    beta0: Numbers
+    norm: Numbers
+    kappa: Numbers
+    gamma: Numbers
+    err_minority: Numbers
+    err_majority: Numbers
+    err_balanced: Numbers
+
+
+def anisotropic(
+    pi: ArrayLike,
+    mean: ArrayLike,
+    eigenvalues: ArrayLike,
+    n: ArrayLike,
+    *,
+    l2: ArrayLike | None = None,
+    tau: ArrayLike = 1,
+    minority_weight: ArrayLike = 1,
+) -> AnisotropicLimit:
+    """The limit for n rows of x | Y ~ N(Yμ, Σ): max-margin, or logistic regression if `l2` is given.
+
+    `eigenvalues` are Σ's and `mean` holds μ's coordinates in its eigenbasis; the other arguments
+    broadcast. `tau` acts on max-margin alone, and `minority_weight` on logistic regression alone.
+
+    >>> round(float(anisotropic(0.15, [1.75] + [0] * 399, [1] * 400, n=1000).kappa), 4)
+    0.9447
+    """
+    (mean,), (eigenvalues,) = checked(mean=mean), checked(eigenvalues=eigenvalues)
+    if mean.ndim != 1 or mean.shape != eigenvalues.shape or not mean.size:
+        raise ValueError(
+            "mean and eigenvalues must be vectors of one length; "
+            f"got shapes {mean.shape} and {eigenvalues.shape}."
+        )
+    hard = l2 is None
+    pi, n, penalty, tau, weight = checked(
+        pi=pi, n=n, l2=0 if l2 is None else l2, tau=tau, minority_weight=minority_weight
+    )
+    if not hard and np.any(tau != 1):
+        raise ValueError("tau is a ratio of margins; with l2, rebalance by minority_weight.")
+
+    # A linear map changes no sample's separability, so whitening gives the threshold.
+    threshold = separability_threshold(pi, np.sqrt(np.sum(mean**2 / eigenvalues)))
+    delta = n / mean.size
+    exists = delta < threshold if hard else (penalty > 0) | (delta > threshold)
+    if exists.ndim == 0 and not exists:
+        raise ValueError(
+            f"The data are separable only for n / d < {threshold:.6g}; got {delta:g}. Give l2."
+            if hard
+            else no_optimum(threshold, float(delta))
+        )
+
+    solutions = np.full((*pi.shape, 5), np.nan)
+    for at in map(tuple, np.argwhere(exists)):
+        spectrum = eigenvalues, np.full(mean.size, 1 / n[at]), mean**2
+        if hard:
+            equations = Equations(hard_margin_loss, pi[at], 1, 1, *spectrum)
+        else:
+            equations = Equations(logistic_loss, pi[at], weight[at], penalty[at], *spectrum)
+        solutions[at] = astuple(equations.solve())
+    signal, spread, beta0, gamma, norm = np.moveaxis(solutions, -1, 0)
+    kappa = np.nan * norm
+    if hard:
+        kappa = 2 / (1 + tau) / norm
+        signal, spread, beta0 = signal / norm, spread / norm, (beta0 + 1) / norm - kappa
+        norm, gamma = norm / norm, np.nan * gamma
+    length = np.linalg.norm(mean)
+    rho = signal / (norm * length) if length else 0 * signal
+    errors = class_errors(signal, beta0, spread)
+    return AnisotropicLimit(signal, spread, rho, beta0, norm, kappa, gamma, **errors)

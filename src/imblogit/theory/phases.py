@@ -1,0 +1,48 @@
+"""The phases of max-margin classification when the minority's share vanishes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from imblogit.arrays import Numbers
+from imblogit.theory.arguments import checked
+
+
+@dataclass(frozen=True)
+class HighImbalance:
+    """Both errors vanish for τ = dʳ with r between `r_low` and `r_high`; NaN where no r is known."""
+
+    phase: Numbers
+    r_low: Numbers
+    r_high: Numbers
+
+
+def high_imbalance(a: ArrayLike, b: ArrayLike, c: ArrayLike) -> HighImbalance:
+    """The phase at π = d⁻ᵃ, ‖μ‖² ∝ dᵇ and n = d^(c + 1), as d grows.
+
+    It is "high signal" (τ = 1 works), "moderate signal" (τ must grow), "low signal" (nothing beats
+    a coin), "boundary" between two of them, or "undefined" for a − c ≥ 1.
+
+    >>> high_imbalance(a=0.6, b=0.3, c=0.1).phase
+    'moderate signal'
+    """
+    a, b, c = checked(a=a, b=b, c=c)
+    # Rounded, so that 0.4 − 0.1 is on the boundary b = 0.3.
+    scarcity, b = np.round(a - c, 12), np.round(b, 12)
+    if scarcity.ndim == 0 and scarcity >= 1:
+        raise ValueError(f"The minority's count grows only for a - c < 1; got {scarcity:g}.")
+    cases = [
+        scarcity >= 1,
+        scarcity < b,
+        (b < scarcity) & (scarcity < 2 * b),
+        scarcity > 2 * b,
+    ]
+    phase = np.select(
+        cases, ["undefined", "high signal", "moderate signal", "low signal"], "boundary"
+    )
+    return HighImbalance(
+        phase=phase if phase.ndim else str(phase),
+        r_low=np.select(cases, [np.nan, 0, scarcity - b, np.nan], np.nan)[()],
+        r_high=np.select(cases, [np.nan, b / 2, scarcity / 2, np.nan], np.nan)[()],
+    )
