@@ -1,0 +1,54 @@
+"""What the linear classifiers share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from imblogit.arrays import Array, Matrix
+from imblogit.errors import listing
+
+
+class LinearClassifier(ClassifierMixin, BaseEstimator):
+    classes_: Array
+    coef_: Array
+    intercept_: Array
+
+    def decision_function(self, X: Matrix) -> Array:
+        """Scores whose sign (two classes: positive is `classes_[1]`) or largest entry decides."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        scores = X @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.coef_) == 1 else scores
+
+    def predict(self, X: Matrix) -> Array:
+        codes = decide(self.decision_function(X))
+        return self.classes_[codes]
+
+    def _validated(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
+        """X in double precision and each row's index into `classes_`, which this sets."""
+        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+        if labels.dtype.kind != "f" or len(np.unique(labels)) > 2:
+            check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError(f"y has only one class, {listing(self.classes_)}; two are needed.")
+        return X, codes
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+def decide(scores: Array) -> Array:
+    """The index of the class that a decision function chooses."""
+    return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+def rarer_class(codes: Array) -> int:
+    """Which of two classes is the rarer; the second, if they tie."""
+    return int(2 * codes.sum() <= len(codes))

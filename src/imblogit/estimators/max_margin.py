@@ -1,0 +1,83 @@
+"""The max-margin classifier."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import norm
+
+from imblogit.arrays import Matrix
+from imblogit.estimators.linear import LinearClassifier, rarer_class
+from imblogit.solvers.max_margin import rebalance, solve
+
+
+class MaxMarginClassifier(LinearClassifier):
+    """Maximise κ over ‖β‖ = 1 and β₀, with y·f(x) ≥ τκ in the rarer class and ≥ κ in the other.
+
+    Parameters
+    ----------
+    tau : float, default 1
+        The ratio of the two margins. It moves the intercept alone.
+    C : float, default inf
+        If finite, the soft margin: minimise ‖w‖² / 2 + C·Σ (target − y·f(x))₊², where the target
+        is τ in the rarer class and 1 in the other, and then scale w to unit length.
+
+    Attributes
+    ----------
+    coef_ : array of shape (1, d)
+        Of unit length, so `decision_function` is the distance to the boundary. It is zero only if
+        a soft margin finds no direction at all.
+    intercept_ : array of shape (1,)
+    margin_ : float
+        κ, the margin of the commoner class.
+    support_ : array of int
+        The rows with a positive multiplier.
+    duality_gap_ : float
+        The certificate: the objective is within this share of the optimum. Below 1e-9.
+
+    Raises
+    ------
+    NotSeparableError
+        From `fit`, if C is infinite and the classes' convex hulls overlap.
+
+    Examples
+    --------
+    >>> model = MaxMarginClassifier(tau=3).fit([[0], [1], [5]], ["common", "common", "rare"])
+    >>> round(model.margin_, 9), model.predict([[2.5]]).tolist()
+    (1.0, ['rare'])
+    """
+
+    def __init__(self, *, tau: float = 1.0, C: float = np.inf) -> None:
+        self.tau = tau
+        self.C = C
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        if not (isinstance(self.tau, Real) and 0 < self.tau < np.inf):
+            raise ValueError(
+                f"tau must be finite and positive; got {self.tau!r}. No margin ratio puts the "
+                "boundary among the training rows: shift intercept_, or use RebalancedClassifier."
+            )
+        if not (isinstance(self.C, Real) and self.C > 0):
+            raise ValueError(f"C must be positive; got {self.C!r}.")
+        X, codes = self._validated(X, y)
+        if len(self.classes_) > 2:
+            raise ValueError(
+                f"Only binary classification is supported; y has {len(self.classes_)} classes. "
+                "Use RebalancedClassifier, or scikit-learn's OneVsRestClassifier."
+            )
+        margin = solve(X, 2.0 * codes - 1, self.C)
+        length = norm(margin.slope) or 1.0
+        towards_rarer = 2 * rarer_class(codes) - 1
+        kappa, intercept = rebalance(1 / length, towards_rarer * margin.intercept / length, self.tau)
+        self.coef_ = margin.slope[None] / length
+        self.intercept_ = np.array([towards_rarer * intercept])
+        self.margin_ = float(kappa)
+        self.support_ = np.flatnonzero(margin.multipliers)
+        self.duality_gap_ = margin.gap
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

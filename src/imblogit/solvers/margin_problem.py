@@ -1,0 +1,57 @@
+"""The margin problem, and the duality gap that certifies an answer to it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from imblogit.arrays import Array, Matrix
+
+GAP_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The optimal logit ⟨x, slope⟩ + intercept, scaled so that the margin is at ±1."""
+
+    slope: Array
+    intercept: float
+    multipliers: Array
+    gap: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise ‖w‖² / 2 + Σ (1 − y·(⟨x, w⟩ + b))₊² / (2·softness), with y = ±1.
+
+    A softness of 0 is the hard margin.
+    """
+
+    X: Matrix
+    y: Array
+    softness: float
+
+    def certify(self, slope: Array, intercept: float, multipliers: Array) -> Margin | None:
+        """Make both points feasible, and accept them if their objectives agree."""
+        positive = self.y > 0
+        multipliers = np.maximum(multipliers, 0)
+        masses = multipliers[positive].sum(), multipliers[~positive].sum()
+        if not min(masses) > 0:
+            return None
+        multipliers *= np.mean(masses) / np.where(positive, *masses)
+        pull = self.X.T @ (self.y * multipliers)
+        dual = multipliers.sum() - (pull @ pull + self.softness * multipliers @ multipliers) / 2
+
+        logits = self.X @ slope
+        shortfall = np.maximum(1 - self.y * (logits + intercept), 0)
+        primal = np.inf
+        if self.softness:
+            primal = (slope @ slope + shortfall @ shortfall / self.softness) / 2
+        low, high = logits[positive].min(), logits[~positive].max()
+        # Stretching a separating slope until nothing falls short is feasible at any softness.
+        if low > high and (stretched := 2 * (slope @ slope) / (low - high) ** 2) < primal:
+            primal, slope = stretched, 2 * slope / (low - high)
+            intercept = (low + high) / (high - low)
+        gap = 1 - dual / primal
+        if abs(gap) < GAP_TOLERANCE:
+            return Margin(slope, float(intercept), multipliers, max(float(gap), 0.0))
+        return None

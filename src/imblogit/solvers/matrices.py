@@ -1,0 +1,101 @@
+"""Operations that treat dense and sparse matrices alike."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy import sparse
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
+from threadpoolctl import ThreadpoolController
+
+from imblogit.arrays import Array, Matrix
+
+_BLOCK_ENTRIES = 2**22
+# Below this density a sparse product beats BLAS on dense blocks.
+_THIN = 0.02
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def lapack_threads(size: int) -> AbstractContextManager[object]:
+    """One thread for a SciPy factorisation that takes under a tenth of a second or so.
+
+    NumPy and SciPy each bring a BLAS whose idle threads spin for that long and starve the other's.
+    """
+    return _thread_pools().limit(limits=1, user_api="blas") if size < 3000 else nullcontext()
+
+
+def cholesky(matrix: Array) -> Array | None:
+    """The lower factor, written over the symmetric `matrix`; None if that is not definite."""
+    with lapack_threads(len(matrix)):
+        potrf = get_lapack_funcs("potrf", [matrix])
+        factor, failed = potrf(matrix.T, lower=True, clean=False, overwrite_a=True)
+    return None if failed else factor
+
+
+def cholesky_solve(factor: Array, vector: Array) -> Array:
+    trsv = get_blas_funcs("trsv", [factor])
+    half = trsv(factor, vector.astype(factor.dtype), lower=True)
+    return trsv(factor, half, lower=True, trans=True).astype(float)
+
+
+def dense(X: Matrix, dtype: DTypeLike = np.float64) -> Array:
+    return X.astype(dtype).toarray() if sparse.issparse(X) else np.asarray(X, dtype)
+
+
+def row_blocks(X: Matrix) -> Iterator[slice]:
+    """Runs of rows that are small enough to make dense, yet large enough for BLAS."""
+    size = max(_BLOCK_ENTRIES // max(X.shape[1], 1), 1024)
+    return (slice(start, start + size) for start in range(0, X.shape[0], size))
+
+
+def rows_in_single(X: Matrix, rows: Array) -> Matrix:
+    """X[rows] in single precision, gathered in pieces that stay in cache."""
+    if sparse.issparse(X):
+        return X[rows].astype(np.float32)
+    gathered = np.empty((len(rows), X.shape[1]), np.float32)
+    size = max(2**15 // X.shape[1], 1)
+    for start in range(0, len(rows), size):
+        gathered[start : start + size] = X[rows[start : start + size]]
+    return gathered
+
+
+def is_thin(X: Matrix) -> bool:
+    return sparse.issparse(X) and X.nnz < _THIN * X.shape[0] * X.shape[1]
+
+
+def scatter(X: Matrix) -> Array:
+    """XᵀX, without a dense copy of a sparse X."""
+    if not sparse.issparse(X) or is_thin(X):
+        return dense(X.T @ X, X.dtype)
+    X = X.tocsr()
+    total = np.zeros((X.shape[1], X.shape[1]), X.dtype)
+    for rows in row_blocks(X):
+        block = X[rows].toarray()
+        total += block.T @ block
+    return total
+
+
+def column_range(X: Matrix) -> tuple[Array, Array]:
+    return dense(X.min(axis=0)).ravel(), dense(X.max(axis=0)).ravel()
+
+
+def without_offset(X: Matrix) -> tuple[Matrix, Array]:
+    """X less any offset that dwarfs a column's variation, and that offset.
+
+    Such a column has no zeros, so a sparse X stays as sparse. Most data is returned uncopied.
+    """
+    sample = X if sparse.issparse(X) else X[:: max(1, len(X) // 64)]
+    low, high = column_range(sample)
+    offset = np.clip(0, low, high)
+    offset[np.abs(offset) / 4 < high - low] = 0
+    if not offset.any():
+        return X, offset
+    if not sparse.issparse(X):
+        return X - offset, offset
+    X = sparse.csr_array(X, copy=True)
+    X.sum_duplicates()
+    X.data -= offset[X.indices]
+    return X, offset

@@ -1,0 +1,51 @@
+"""The exact max-margin solver (docs/solver.md)."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from imblogit.arrays import Array, Matrix
+from imblogit.errors import PrecisionError
+from imblogit.solvers.margin_problem import Margin, Problem
+from imblogit.solvers.matrices import without_offset
+from imblogit.solvers.pivoting import pivot
+from imblogit.solvers.safeguard import solve_in_stages
+from imblogit.solvers.support_guess import guess_support
+
+
+def solve(X: Matrix, y: Array, C: float = np.inf, start: Margin | None = None) -> Margin:
+    """Minimise ‖w‖² / 2 + C·Σ (1 − y·(⟨x, w⟩ + b))₊², for float64 X and y = ±1.
+
+    The answer has a relative duality gap below 1e-9. `start` is the answer for similar data with
+    as many rows, and only saves time. Its multipliers refer to X / `unit_of(X)`.
+    """
+    X, offset = without_offset(X)
+    unit = unit_of(X)
+    # Rounding trouble in any path shows as a failed certificate, so it needs no warnings.
+    with np.errstate(all="ignore"):
+        problem = Problem(X if unit == 1 else X / unit, y, 1 / (2 * C) / unit / unit)
+        if not np.isfinite(problem.softness):
+            raise PrecisionError(f"C = {C:g} is too small for features of size {unit:.0e}.")
+        margin = None
+        if start is not None:
+            support = np.flatnonzero(start.multipliers)
+            margin = pivot(problem, support, start.multipliers[support])
+        margin = margin or pivot(problem, *guess_support(problem)) or solve_in_stages(problem)
+    slope = margin.slope / unit
+    return replace(margin, slope=slope, intercept=margin.intercept - offset @ slope)
+
+
+def unit_of(X: Matrix) -> float:
+    """1, or a power of two that brings extreme data within single precision's reach."""
+    entries = X.data if sparse.issparse(X) else X[:: max(1, len(X) // 64)]
+    size = np.abs(entries).max(initial=0)
+    if not 1e-4 < size < 1e4:
+        size = max(X.max(), -X.min())
+    return 1.0 if size == 0 or 1e-4 < size < 1e4 else 2.0 ** np.floor(np.log2(size))
+
+
+def rebalance(margin: float, intercept: float, tau: float) -> tuple[float, float]:
+    """The margin of y = −1 and the intercept, once y = +1 gets τ times that margin."""
+    kappa = 2 * margin / (1 + tau)
+    return kappa, intercept + margin - kappa
