@@ -33,6 +33,8 @@ class MaxMarginClassifier(LinearClassifier):
         κ, the margin of the commoner class.
     support_ : array of int
         The rows with a positive multiplier.
+    dual_coef_ : array of shape (1, len(support_))
+        Such that `coef_` is `dual_coef_ @ X[support_]`.
     duality_gap_ : float
         The certificate: the objective is within this share of the optimum. Below 1e-9.
 
@@ -74,6 +76,8 @@ class MaxMarginClassifier(LinearClassifier):
         self.intercept_ = np.array([towards_rarer * intercept])
         self.margin_ = float(kappa)
         self.support_ = np.flatnonzero(margin.multipliers)
+        pulls = (2 * codes - 1) * margin.multipliers / (margin.unit * length) / margin.unit
+        self.dual_coef_ = pulls[None, self.support_]
         self.duality_gap_ = margin.gap
         return self
 

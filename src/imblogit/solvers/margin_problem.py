@@ -11,12 +11,16 @@ GAP_TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class Margin:
-    """The optimal logit ⟨x, slope⟩ + intercept, scaled so that the margin is at ±1."""
+    """The optimal logit ⟨x, slope⟩ + intercept, scaled so that the margin is at ±1.
+
+    The multipliers are those of X / unit, which keeps them within the range of a float.
+    """
 
     slope: Array
     intercept: float
     multipliers: Array
     gap: float
+    unit: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -99,3 +99,12 @@ def without_offset(X: Matrix) -> tuple[Matrix, Array]:
     X.sum_duplicates()
     X.data -= offset[X.indices]
     return X, offset
+
+
+def unit_of(X: Matrix) -> float:
+    """1, or a power of two that brings extreme data within single precision's reach."""
+    entries = X.data if sparse.issparse(X) else X[:: max(1, len(X) // 64)]
+    size = np.abs(entries).max(initial=0)
+    if not 1e-4 < size < 1e4:
+        size = max(X.max(), -X.min())
+    return 1.0 if size == 0 or 1e-4 < size < 1e4 else 2.0 ** np.floor(np.log2(size))

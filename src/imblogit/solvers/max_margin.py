@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from imblogit.arrays import Array, Matrix
 from imblogit.errors import PrecisionError
 from imblogit.solvers.margin_problem import Margin, Problem
-from imblogit.solvers.matrices import without_offset
+from imblogit.solvers.matrices import unit_of, without_offset
 from imblogit.solvers.pivoting import pivot
 from imblogit.solvers.safeguard import solve_in_stages
 from imblogit.solvers.support_guess import guess_support
@@ -18,7 +17,7 @@ def solve(X: Matrix, y: Array, C: float = np.inf, start: Margin | None = None) -
     """Minimise ‖w‖² / 2 + C·Σ (1 − y·(⟨x, w⟩ + b))₊², for float64 X and y = ±1.
 
     The answer has a relative duality gap below 1e-9. `start` is the answer for similar data with
-    as many rows, and only saves time. Its multipliers refer to X / `unit_of(X)`.
+    as many rows, and only saves time.
     """
     X, offset = without_offset(X)
     unit = unit_of(X)
@@ -33,16 +32,7 @@ def solve(X: Matrix, y: Array, C: float = np.inf, start: Margin | None = None) -
             margin = pivot(problem, support, start.multipliers[support])
         margin = margin or pivot(problem, *guess_support(problem)) or solve_in_stages(problem)
     slope = margin.slope / unit
-    return replace(margin, slope=slope, intercept=margin.intercept - offset @ slope)
-
-
-def unit_of(X: Matrix) -> float:
-    """1, or a power of two that brings extreme data within single precision's reach."""
-    entries = X.data if sparse.issparse(X) else X[:: max(1, len(X) // 64)]
-    size = np.abs(entries).max(initial=0)
-    if not 1e-4 < size < 1e4:
-        size = max(X.max(), -X.min())
-    return 1.0 if size == 0 or 1e-4 < size < 1e4 else 2.0 ** np.floor(np.log2(size))
+    return replace(margin, slope=slope, intercept=margin.intercept - offset @ slope, unit=unit)
 
 
 def rebalance(margin: float, intercept: float, tau: float) -> tuple[float, float]:

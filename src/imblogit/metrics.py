@@ -1,0 +1,91 @@
+"""Errors and calibration, estimated from samples."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, ndtri, stdtrit
+
+from imblogit.arrays import Array
+
+
+def class_errors(
+    codes: Array, wrong: Array, *, groups: Array | None = None, left_out: bool = False
+) -> pd.DataFrame:
+    """Each class's rows `n`, share of mistakes `error`, and 95% interval from `low` to `high`.
+
+    The interval is Jeffreys's, on the number of independent rows that the class is worth. That is
+    fewer than it has if the rows were `left_out` in turn, because each also helped to score the
+    others, and if its `groups` differ by more than chance (Korn and Graubard's adjustment).
+    """
+    counts = np.bincount(codes)
+    errors = np.bincount(codes, wrong) / np.maximum(counts, 1)
+    worth = counts.astype(float)
+    if left_out:
+        # A class's part of the noise in the slope, which matters more the weaker the signal.
+        noise_share = (1 / counts) / np.sum(1 / counts)
+        worth /= 1 + noise_share * min(1, 2.5 * errors.mean())
+    if groups is not None:
+        worth = np.array(
+            [_worth(wrong[codes == k], groups[codes == k], most) for k, most in enumerate(worth)]
+        )
+    shapes = errors * worth + 0.5, (1 - errors) * worth + 0.5
+    return pd.DataFrame(
+        {
+            "n": counts,
+            "error": np.where(counts > 0, errors, np.nan),
+            "low": np.where(errors > 0, betaincinv(*shapes, 0.025), 0),
+            "high": np.where((errors < 1) & (counts > 0), betaincinv(*shapes, 0.975), 1),
+        }
+    )
+
+
+def _worth(wrong: Array, groups: Array, most: float) -> float:
+    members = np.unique(groups, return_inverse=True)[1]
+    sizes, error = np.bincount(members), wrong.mean()
+    # Groups of unequal size tell as little about their spread as fewer equal ones.
+    effective = max(sizes.sum() ** 2 / (sizes @ sizes), 2)
+    deviations = np.bincount(members, wrong) - error * sizes
+    variance = deviations @ deviations / len(wrong) ** 2 * effective / (effective - 1)
+    if variance < 1e-15:
+        return most
+    widening = (stdtrit(max(len(sizes) - 1, 1), 0.975) / ndtri(0.975)) ** 2
+    return min(most, error * (1 - error) / variance / widening)
+
+
+def reliability(labels: ArrayLike, confidence: ArrayLike, bins: int = 10) -> pd.DataFrame:
+    """For each occupied bin of equal width: its rows `n`, mean `confidence` and true `frequency`."""
+    confidence = np.asarray(confidence, dtype=float)
+    if not np.all((confidence >= 0) & (confidence <= 1)):
+        raise ValueError("confidence must lie between 0 and 1.")
+    which = np.minimum((confidence * bins).astype(int), bins - 1)
+    counts = np.bincount(which)
+    used = np.flatnonzero(counts)
+    return pd.DataFrame(
+        {
+            "bin": used,
+            "n": counts[used],
+            "confidence": np.bincount(which, confidence)[used] / counts[used],
+            "frequency": np.bincount(which, np.asarray(labels) > 0)[used] / counts[used],
+        }
+    )
+
+
+def calibration(
+    labels: ArrayLike, confidence: ArrayLike, bayes: ArrayLike | None = None, bins: int = 30
+) -> dict[str, float]:
+    """Estimates of `theory.calibration`'s three numbers; a positive label is the minority.
+
+    The calibration error is binned, less the sampling noise that binning would count as error.
+    The confidence error needs the `bayes` probabilities, and is NaN without them.
+
+    >>> round(calibration([1, 0, 0, 0], [0.25] * 4)["mse"], 4)
+    0.1875
+    """
+    table, confidence = reliability(labels, confidence, bins), np.asarray(confidence)
+    noise = table.frequency * (1 - table.frequency) / np.maximum(table.n - 1, 1)
+    squares = (table.confidence - table.frequency) ** 2 - noise
+    return {
+        "calibration_error": float(np.average(squares, weights=table.n)),
+        "mse": float(np.mean(((np.asarray(labels) > 0) - confidence) ** 2)),
+        "confidence_error": np.nan if bayes is None else float(np.mean((confidence - bayes) ** 2)),
+    }
