@@ -77,7 +77,9 @@ CASES = {
     "opposite labels": lambda rng: repeated(*mixture(rng, 30, 60), -np.ones(1)),
     "low rank": transformed(lambda X, rng: X @ rng.normal(size=(20, 80)), d=20),
     "low rank, crowded": transformed(lambda X, rng: X @ rng.normal(size=(3, 80)), d=3),
-    "constant columns": transformed(lambda X, _: np.column_stack([X, np.full((50, 3), [0, 1, 7e9])])),
+    "constant columns": transformed(
+        lambda X, _: np.column_stack([X, np.full((50, 3), [0, 1, 7e9])])
+    ),
     "tiny": transformed(lambda X, _: X * 1e-120),
     "huge": transformed(lambda X, _: X * 1e120),
     "mixed scales": transformed(lambda X, _: X * np.logspace(-3, 3, 30)),
@@ -146,7 +148,10 @@ def test_invariance_to_order_rotation_shift_scale_and_label_names(seed, exponent
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int64, np.float16, np.float32, bool])
 def test_every_numeric_type_gives_the_float64_result(dtype):
-    X = (np.random.default_rng(0).integers(0, 250, (20, 40)) * (np.arange(800).reshape(20, 40) % 3 > 0)).astype(dtype)
+    X = (
+        np.random.default_rng(0).integers(0, 250, (20, 40))
+        * (np.arange(800).reshape(20, 40) % 3 > 0)
+    ).astype(dtype)
     X[:5, 0], X[5:, 0] = 1, 0
     y = np.where(np.arange(20) < 5, 0.5, 1.5)
     expected = MaxMarginClassifier().fit(X.astype(float), y).coef_

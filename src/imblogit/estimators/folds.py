@@ -11,7 +11,9 @@ def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     """Number the groups, and check that no class vanishes with one of them."""
     groups = np.asarray(groups)
     if groups.shape != codes.shape:
-        raise ValueError(f"groups needs one value for each of {len(codes)} rows; got {groups.shape}.")
+        raise ValueError(
+            f"groups needs one value for each of {len(codes)} rows; got {groups.shape}."
+        )
     numbers, names = pd.factorize(groups, sort=True)
     if missing := np.sum(numbers < 0):
         raise ValueError(f"groups is missing for {missing} rows.")

@@ -71,7 +71,9 @@ class MaxMarginClassifier(LinearClassifier):
         margin = solve(X, 2.0 * codes - 1, self.C)
         length = norm(margin.slope) or 1.0
         towards_rarer = 2 * rarer_class(codes) - 1
-        kappa, intercept = rebalance(1 / length, towards_rarer * margin.intercept / length, self.tau)
+        kappa, intercept = rebalance(
+            1 / length, towards_rarer * margin.intercept / length, self.tau
+        )
         self.coef_ = margin.slope[None] / length
         self.intercept_ = np.array([towards_rarer * intercept])
         self.margin_ = float(kappa)

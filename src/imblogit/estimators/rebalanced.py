@@ -176,7 +176,9 @@ def _best_discriminant(
     if not varying.any():
         raise ValueError("No feature varies, so there is nothing to learn from.")
     scales = np.zeros((len(_FLOORS), len(variances)))
-    scales[:, varying] = (variances[varying] + _FLOORS[:, None] * np.median(variances[varying])) ** -0.5
+    scales[:, varying] = (
+        variances[varying] + _FLOORS[:, None] * np.median(variances[varying])
+    ) ** -0.5
     merits = separation(classes.diagonal_path(scales).held_out, codes)
     scale = scales[np.argmax(merits - luck * _FLOOR_HANDICAPS * np.clip(merits.max(), 0.5, 2))]
 

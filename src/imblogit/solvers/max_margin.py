@@ -13,11 +13,10 @@ from imblogit.solvers.safeguard import solve_in_stages
 from imblogit.solvers.support_guess import guess_support
 
 
-def solve(X: Matrix, y: Array, C: float = np.inf, start: Margin | None = None) -> Margin:
+def solve(X: Matrix, y: Array, C: float = np.inf) -> Margin:
     """Minimise ‖w‖² / 2 + C·Σ (1 − y·(⟨x, w⟩ + b))₊², for float64 X and y = ±1.
 
-    The answer has a relative duality gap below 1e-9. `start` is the answer for similar data with
-    as many rows, and only saves time.
+    The answer has a relative duality gap below 1e-9.
     """
     X, offset = without_offset(X)
     unit = unit_of(X)
@@ -26,11 +25,7 @@ def solve(X: Matrix, y: Array, C: float = np.inf, start: Margin | None = None) -
         problem = Problem(X if unit == 1 else X / unit, y, 1 / (2 * C) / unit / unit)
         if not np.isfinite(problem.softness):
             raise PrecisionError(f"C = {C:g} is too small for features of size {unit:.0e}.")
-        margin = None
-        if start is not None:
-            support = np.flatnonzero(start.multipliers)
-            margin = pivot(problem, support, start.multipliers[support])
-        margin = margin or pivot(problem, *guess_support(problem)) or solve_in_stages(problem)
+        margin = pivot(problem, *guess_support(problem)) or solve_in_stages(problem)
     slope = margin.slope / unit
     return replace(margin, slope=slope, intercept=margin.intercept - offset @ slope, unit=unit)
 

@@ -12,6 +12,7 @@ from imblogit.theory.nonseparable import logistic
 from imblogit.theory.phases import high_imbalance
 from imblogit.theory.planning import plan
 from imblogit.theory.proximal import prox
+from imblogit.theory.ridgeless import ridgeless_angle
 from imblogit.theory.separable import max_margin, separability_threshold
 
 __all__ = [
@@ -23,5 +24,6 @@ __all__ = [
     "plan",
     "prox",
     "reliability_curve",
+    "ridgeless_angle",
     "separability_threshold",
 ]

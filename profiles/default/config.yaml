@@ -1,0 +1,5 @@
+# Snakemake's own lock outlives a killed run. The workflow takes one that does not.
+nolock: true
+rerun-incomplete: true
+keep-going: true
+scheduler: greedy

@@ -1,0 +1,1 @@
+"""Each figure's claims, measured on its table. docs/reproducing.md explains the tolerances."""

@@ -1,0 +1,54 @@
+"""Claims about calibration."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from imblogit.claims.judging import Claim, above, error_allowance, exceeds, matches
+from imblogit.selection import where
+
+_NAMES = {
+    "error": "The rebalanced test error",
+    "calibration_error": "The calibration error",
+    "mse": "The mean squared error",
+    "confidence_error": "The confidence error",
+}
+_SYMBOLS = {"pi": "π", "mu": "‖μ‖", "delta": "δ"}
+# The talk's table leaves these two cells blank, and these two hold only for π ≤ 0.25.
+_NOT_MONOTONE = [("calibration_error", "pi"), ("confidence_error", "mu")]
+_IN_PART = [("calibration_error", "mu"), ("calibration_error", "delta")]
+
+
+def reliability(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
+    errors = where(table, part="simulation")
+    before, after = where(errors, stage="rebalanced"), where(errors, stage="repaired")
+    yield matches("The calibration error follows its limit", before, 1 / d, 0.03)
+    yield from real_reliability(table)
+    before, after = before[before.pi < 0.5], after[after.pi < 0.5]
+    tenth = before.assign(value=before.value / 10, se=before.se / 10)
+    yield exceeds("Under imbalance the repair leaves less than a tenth of it", tenth, after)
+
+
+def real_reliability(table: pd.DataFrame) -> Iterator[Claim]:
+    errors = where(table, part="simulation", stage="rebalanced").sort_values("pi")
+    claim = (
+        f"The calibration error is larger at π = {errors.pi.min():g} than at {errors.pi.max():g}"
+    )
+    yield exceeds(claim, errors.head(1), errors.tail(1)) if len(errors) > 1 else Claim(claim)
+
+
+def calibration_metrics(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
+    rises = where(table, part="largest rise").set_index(["quantity", "varied", "largest_pi"]).value
+    for metric, name in _NAMES.items():
+        cells = where(table, part="simulation", quantity=metric)
+        allowance = cells.limit * 2 * error_allowance(d, cells.minority_rows) + 0.1 / d
+        yield matches(f"{name} follows its limit", cells, allowance, 0.05)
+        for varied, symbol in _SYMBOLS.items():
+            grid = "0.01 ≤ π ≤ {}, 0.25 ≤ ‖μ‖ ≤ 4, 0.1 ≤ δ ≤ 10"
+            if (metric, varied) in _NOT_MONOTONE + _IN_PART:
+                claim = f"{name} does not always fall with {symbol} on {grid.format(0.5)} (largest rise)"
+                yield above(claim, rises[metric, varied, 0.5], 0)
+            if (metric, varied) not in _NOT_MONOTONE:
+                largest = 0.25 if (metric, varied) in _IN_PART else 0.5
+                claim = f"{name} falls with {symbol} on {grid.format(largest)} (smallest fall)"
+                yield above(claim, -rises[metric, varied, largest], 0)

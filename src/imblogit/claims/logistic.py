@@ -1,0 +1,53 @@
+"""Claims about logistic regression and its proximal map."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from imblogit.claims.judging import Claim, above, error_allowance, exceeds, matches, near
+from imblogit.selection import where
+
+
+def prox(table: pd.DataFrame) -> Iterator[Claim]:
+    rows = where(table, quantity="prox")
+    slope = rows.value - rows.x - rows.gamma * expit(-rows.value)
+    yield near("The prox minimises its objective (derivative there)", slope, 0, allowance=1e-9)
+    rows = where(table, quantity="rescaled")
+    gaps = (rows.value - np.maximum(rows.x, 1)).abs().groupby(rows.gamma).max()
+    claim = (
+        "prox(x·log γ) / log γ comes closer to max(x, 1) at each larger γ (largest gap, previous γ)"
+    )
+    yield above(claim, gaps.to_numpy()[:-1], gaps.to_numpy()[1:])
+    unit = np.log(gaps.index[-1])
+    yield near(
+        f"At γ = {gaps.index[-1]:g} that gap is of order log log γ / log γ",
+        gaps.iloc[-1],
+        0,
+        allowance=2 * np.log(unit) / unit,
+    )
+
+
+def ridgeless_limit(table: pd.DataFrame, *, n: int, d: int, pi: float) -> Iterator[Claim]:
+    rows = where(table, part="simulation").sort_values("l2")
+    allowance = 2 * error_allowance(d, pi * n) * rows.limit
+    yield matches(
+        "The angle to max-margin follows its limit (degrees)", rows, allowance, 0.5 * rows.limit
+    )
+    yield exceeds("The angle falls with the penalty", rows.tail(1), rows.head(1))
+    tail = where(table, part="theory").query("l2 < 1e-5").head(2)
+    exponent = np.diff(np.log(tail.value)) / np.diff(np.log(-np.log(tail.l2)))
+    claim = "It falls only as a power of log(1/λ), near −1 (exponent at the smallest λ)"
+    yield near(claim, exponent, -1, allowance=0.25)
+
+
+def logistic_logits(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
+    for delta, rows in where(table, part="simulation").groupby("delta"):
+        for kind, claim in (
+            ("test", "Test logits are Gaussian"),
+            ("training", "Training logits are the prox of test logits"),
+        ):
+            cells = where(rows, quantity=f"{kind} quantile")
+            allowance = 4 / d * np.maximum(cells.limit.abs(), cells.norm)
+            yield matches(f"{claim} at δ = {delta:g} (deciles)", cells, allowance, cells.norm / 2)

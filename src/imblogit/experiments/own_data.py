@@ -1,0 +1,111 @@
+"""What can be learnt, and repaired, from the training rows alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.under_sampling import RandomUnderSampler
+from numpy.random import Generator
+from scipy.special import expit
+from sklearn.model_selection import TunedThresholdClassifierCV
+from sklearn.svm import SVC
+
+from imblogit.arrays import Array
+from imblogit.estimators.leave_one_out import loo_logits as left_out_logits
+from imblogit.estimators.max_margin import MaxMarginClassifier
+from imblogit.estimators.rebalanced import RebalancedClassifier
+from imblogit.experiments.fitting import logistic
+from imblogit.experiments.rows import logit_rows, with_facts
+from imblogit.simulation import labels, sample, spread_mean
+from imblogit.sources.dataset import Dataset
+
+_TEST_ROWS = 4000
+
+
+def loo_logits(
+    rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float
+) -> pd.DataFrame:
+    parts = []
+    for panel, data in (("mixture", _mixture(rng, n, d, pi, mu)), ("PBMC", cells)):
+        (X, y), (X_test, y_test) = data.train(), data.test()
+        model = MaxMarginClassifier().fit(X, y)
+        parts += [
+            logit_rows(model.decision_function(X), y, "training", panel=panel),
+            logit_rows(left_out_logits(model, X, y), y, "left-out", panel=panel),
+            logit_rows(model.decision_function(X_test), y_test, "test", panel=panel),
+        ]
+    return with_facts(pd.concat(parts), {"cells": cells.facts()})
+
+
+def remedies(
+    rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float, l2: float
+) -> pd.DataFrame:
+    found = []
+    for panel, data in (("mixture", _mixture(rng, n, d, pi, mu)), ("PBMC", cells.halved(rng))):
+        (X, y), (X_test, y_test) = data.train(), data.test()
+        plain = MaxMarginClassifier().fit(X, y).decision_function(X_test)
+        for remedy, logits, confidence in _remedies(rng, X, y, X_test, l2):
+            wrong = (logits > 0) != y_test
+            found.append(
+                {
+                    "panel": panel,
+                    "remedy": remedy,
+                    "balanced": (wrong[y_test == 0].mean() + wrong[y_test == 1].mean()) / 2,
+                    "total": wrong.mean(),
+                    "brier": np.mean((confidence - y_test) ** 2),
+                    "change": np.abs(logits - plain).max(),
+                }
+            )
+    return with_facts(pd.DataFrame(found), {"cells": cells.facts()})
+
+
+def _remedies(
+    rng: Generator, X: Array, y: Array, X_test: Array, l2: float
+) -> Iterator[tuple[str, Array, Array]]:
+    """Each remedy's test logits and its confidence in the minority."""
+    seed, odds = int(rng.integers(2**31)), np.mean(y == 0) / np.mean(y == 1)
+    samplers = {
+        "oversampling": RandomOverSampler(random_state=seed),
+        "SMOTE": SMOTE(random_state=seed),
+        "undersampling": RandomUnderSampler(random_state=seed),
+    }
+    logits = {"nothing": MaxMarginClassifier().fit(X, y).decision_function(X_test)}
+    # A hard margin has no weights to set; they act on a soft one, whose C is here too large to bind.
+    weighted = SVC(kernel="linear", C=1e4, tol=1e-8, class_weight="balanced").fit(X, y)
+    slope, intercept = weighted.coef_[0], weighted.intercept_[0]
+    logits["class weights"] = (X_test @ slope + intercept) / np.linalg.norm(slope)
+    for name, sampler in samplers.items():
+        logits[name] = (
+            MaxMarginClassifier().fit(*sampler.fit_resample(X, y)).decision_function(X_test)
+        )
+    slope, intercept = _mixup(rng, X, y, l2)
+    logits["mixup"] = X_test @ slope + intercept
+    logits["LDAM margin"] = MaxMarginClassifier(tau=odds**0.25).fit(X, y).decision_function(X_test)
+    tuned = TunedThresholdClassifierCV(MaxMarginClassifier()).fit(X, y)
+    logits["tuned threshold"] = logits["nothing"] - tuned.best_threshold_
+    for name, values in logits.items():
+        yield name, values, expit(values)
+    ours = RebalancedClassifier().fit(X, y)
+    yield "RebalancedClassifier", ours.decision_function(X_test), ours.predict_proba(X_test)[:, 1]
+
+
+def _mixup(rng: Generator, X: Array, y: Array, l2: float) -> tuple[Array, float]:
+    """Logistic regression on blends of two rows, each counted for both labels in proportion."""
+    first, second = rng.integers(len(y), size=(2, 3 * len(y)))
+    blend = rng.uniform(size=len(first))
+    basis, coordinates = np.linalg.qr(X.T)
+    rows = blend[:, None] * coordinates.T[first] + (1 - blend[:, None]) * coordinates.T[second]
+    weights = 2 * np.append(blend, 1 - blend)
+    slope, intercept = logistic(
+        np.vstack([rows, rows]), np.append(y[first], y[second]), l2, weights
+    )
+    return basis @ slope, intercept
+
+
+def _mixture(rng: Generator, n: int, d: int, pi: float, mu: float) -> Dataset:
+    y = np.append(labels(n, pi), labels(_TEST_ROWS, pi))
+    X = sample(rng, y, spread_mean(d, mu))
+    return Dataset(
+        X, (y > 0).astype(int), np.arange(len(y)) < n, ["majority", "minority"], "mixture"
+    )

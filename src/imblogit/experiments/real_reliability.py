@@ -1,0 +1,35 @@
+"""The confidence of class-balanced logistic regression on real features."""
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy.special import expit
+
+from imblogit import metrics
+from imblogit.experiments.fitting import logistic
+from imblogit.experiments.rows import with_facts
+from imblogit.sources.dataset import Dataset
+
+# The test rows are dealt into this many parts, whose spread gives the sampling error.
+_PARTS = 10
+
+
+def real_reliability(rng: Generator, data: Dataset, *, pi: list[float], l2: float) -> pd.DataFrame:
+    X_test, test_codes = data.test()
+    majority, minority = np.flatnonzero(test_codes == 0), np.flatnonzero(test_codes == 1)
+    parts = []
+    for share in pi:
+        X, codes = data.cut(share).train()
+        slope, intercept = logistic(X, codes, l2, len(codes) / (2 * np.bincount(codes)[codes]))
+        rows = np.append(
+            majority, rng.permutation(minority)[: int(len(majority) * share / (1 - share))]
+        )
+        for part in range(_PARTS):
+            mine = rows[part::_PARTS]
+            confidence = expit(X_test[mine] @ slope + intercept)
+            error = metrics.calibration(test_codes[mine], confidence, bins=10)["calibration_error"]
+            bins = metrics.reliability(test_codes[mine], confidence)
+            parts.append(
+                bins.assign(pi=share, stage="rebalanced", calibration_error=error, fold=part)
+            )
+    return with_facts(pd.concat(parts), data.facts())

@@ -1,0 +1,1 @@
+"""Each function draws one figure from its table, and computes nothing."""

@@ -1,0 +1,55 @@
+"""Where each archive comes from: a local file, an earlier download, or the network."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.request import urlopen
+
+_LOCAL_FORMS = {"ifnb": "that archive, an .rda or an .h5ad"}
+
+
+@dataclass
+class Archives:
+    """A relative path in the config starts from `origin`, where the command was typed."""
+
+    config: dict[str, Any]
+    origin: Path
+    _obstacles: dict[str, str | None] = field(default_factory=dict)
+
+    def resolve(self, given: str) -> Path:
+        path = Path(given).expanduser()
+        return path if self.origin == Path.cwd() else self.origin / path
+
+    def local(self, key: str) -> Path | None:
+        if self.config[key] is None:
+            return None
+        if not (path := self.resolve(self.config[key])).is_file():
+            raise ValueError(f"Config key {key}: there is no file {path}.")
+        return path
+
+    def location(self, name: str) -> Path:
+        return self.local(name) or Path(f"resources/{name}.tar.gz")
+
+    def require(self, name: str) -> Path:
+        if obstacle := self.obstacle(name):
+            raise ValueError(obstacle)
+        return self.location(name)
+
+    def obstacle(self, name: str) -> str | None:
+        """Why the archive cannot be had and how to supply it, or None if it can be had."""
+        if name not in self._obstacles:
+            self._obstacles[name] = None if self.location(name).exists() else self._probe(name)
+        return self._obstacles[name]
+
+    def _probe(self, name: str) -> str | None:
+        url, reason = self.config["downloads"][name]["url"], "offline=True"
+        if not self.config["offline"]:
+            try:
+                urlopen(url, timeout=10).close()
+                return None
+            except OSError as error:
+                reason = f"the download failed ({error})"
+        return (
+            f"The {name} data is not here, and {reason}. Run again with a network, or fetch {url} "
+            f"and add `--config {name}=PATH`, where PATH is {_LOCAL_FORMS.get(name, 'that archive')}."
+        )

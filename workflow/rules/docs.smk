@@ -1,0 +1,20 @@
+"""`snakemake gallery` refreshes the catalogue and the docs' pictures from the figures at hand."""
+
+
+localrules:
+    gallery,
+
+
+rule gallery:
+    input:
+        lambda _: PLAN.drawn(buildable("all")),
+    log:
+        LOGS / "docs/gallery.log",
+    conda:
+        ENVIRONMENT
+    params:
+        catalogue=PLAN.catalogue,
+        figures=lambda _: FIGURES,
+        checkout=lambda _: CHECKOUT,
+    script:
+        "../scripts/gallery.py"

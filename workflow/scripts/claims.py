@@ -1,0 +1,26 @@
+"""Measure every claim of every figure. A figure without a table is not tested."""
+
+from pathlib import Path
+from typing import Any
+
+from imblogit.claims.summary import as_page, as_table
+from imblogit.receipts import recorded
+from imblogit.workflow.artifacts import load_table
+from imblogit.workflow.jobs import function, logged
+
+snakemake: Any
+
+with logged(snakemake):
+    tables = {Path(path).stem: load_table(path) for path in snakemake.input.tables}
+    claims = as_table(
+        {
+            name: list(function(check["function"])(tables[name], **check["settings"]))
+            if name in tables
+            else None
+            for name, check in snakemake.params.checks.items()
+        }
+    )
+    with recorded(snakemake.output.csv) as draft:
+        claims.to_csv(draft, index=False, float_format="%.6g")
+    with recorded(snakemake.output.html) as draft:
+        draft.write_text(as_page(claims), encoding="utf-8")

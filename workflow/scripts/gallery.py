@@ -1,0 +1,32 @@
+"""Write figures/README.md and docs/gallery.md, with a small picture of each built figure."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Template
+from PIL import Image
+
+from imblogit.files import whole
+from imblogit.workflow.jobs import logged
+
+snakemake: Any
+
+with logged(snakemake):
+    checkout, catalogue = Path(snakemake.params.checkout), snakemake.params.catalogue
+    pictures = checkout / "docs/gallery"
+    for name in catalogue:
+        drawn = Path(snakemake.params.figures) / f"{name}.png"
+        # The pictures of figures that were not built this time stay as they are.
+        if drawn.exists():
+            picture = Image.open(drawn).convert("RGB")
+            picture.thumbnail((980, 980), Image.Resampling.LANCZOS)
+            with whole(pictures / f"{name}.webp") as draft:
+                picture.save(draft, quality=75, method=6)
+            with whole(pictures / f"{name}.txt") as draft:
+                draft.write_bytes(drawn.with_suffix(".txt").read_bytes())
+    captions = {path.stem: path.read_text("utf-8").strip() for path in pictures.glob("*.txt")}
+    for template, page in [("catalogue", "figures/README.md"), ("gallery", "docs/gallery.md")]:
+        source = (checkout / f"workflow/report/{template}.md.jinja").read_text("utf-8")
+        text = Template(source, trim_blocks=True).render(catalogue=catalogue, captions=captions)
+        with whole(checkout / page) as draft:
+            draft.write_text(text.rstrip() + "\n", encoding="utf-8")
