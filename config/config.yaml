@@ -86,7 +86,7 @@ figures:
     runs: 40
   anisotropic:
     {n: 450, d: 300, pi: 0.2, mu: 2, spike: [1, 3, 10, 30], exponent: [0, 0.4, 0.8, 1.2], l2: 1e-2, runs: 24}
-  non_gaussian: {n: 600, d: 400, pi: 0.2, mu: 1.5, freedom: 5, test_rows: 3000, runs: 24}
+  non_gaussian: {n: 1250, d: 250, pi: 0.2, mu: 1.6, freedom: 5, test_rows: 3000, runs: 24}
   multiclass_gmm: {n: 25000, d: 6000, shares: [0.5, 0.3, 0.2], mu: 4, C: 1e8}
 
   # From training data alone

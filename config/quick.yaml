@@ -17,7 +17,7 @@ figures:
   reliability: {n: 400, d: 200, test_rows: 10000, runs: 12}
   calibration_metrics: {d: 100, runs: 12}
   anisotropic: {n: 150, d: 100, spike: [1, 10], exponent: [0, 0.8], runs: 12}
-  non_gaussian: {n: 240, d: 160, test_rows: 1000, runs: 12}
+  non_gaussian: {n: 400, d: 100, test_rows: 1000, runs: 12}
   multiclass_gmm: {n: 2500, d: 600}
   loo_logits: {n: 600, d: 300}
   remedies: {n: 150, d: 200, runs: 4}

@@ -1,19 +1,15 @@
 import clarabel
 import numpy as np
 import pytest
+from helpers import mixture
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize_scalar
 from scipy.stats import ortho_group
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from imblogit import MaxMarginClassifier, NotSeparableError
-
-
-def mixture(rng, n, d, pi=0.25, mu=1.5):
-    y = np.where(np.arange(n) < np.ceil(n * pi), 1.0, -1.0)
-    return rng.normal(size=(n, d)) + y[:, None] * mu / np.sqrt(d), y
 
 
 def standardised(X):
@@ -124,8 +120,19 @@ def test_soft_margin_agrees_with_an_interior_point_solver(case, C):
     X, y = CASES[case](np.random.default_rng(0))
     model = MaxMarginClassifier(C=C).fit(X, y)
     slope, margin = interior_point(X, y, C)
-    np.testing.assert_allclose(model.coef_[0], slope, atol=1e-5)
-    assert model.margin_ == pytest.approx(margin, rel=1e-5)
+
+    def objective(w):
+        def loss(b):
+            return C * np.sum(np.maximum(1 - y * (X @ w + b), 0) ** 2)
+
+        return w @ w / 2 + minimize_scalar(loss, tol=1e-14).fun
+
+    ours, theirs = objective(model.coef_[0] / model.margin_), objective(slope / margin)
+    assert ours <= theirs * (1 + 1e-9)
+    # The objective is strongly convex, so it bounds the distance between the two slopes.
+    distance = np.linalg.norm(model.coef_[0] / model.margin_ - slope / margin)
+    assert distance**2 / 2 <= theirs - ours + 1e-9 * ours
+    assert ours == pytest.approx(theirs, rel=1e-4)
 
 
 def test_a_tiny_feature_can_be_the_only_one_that_separates():

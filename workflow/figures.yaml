@@ -75,6 +75,7 @@ separability:
   part: *talk
   title: When the training set is separable
   steps: dimension.separability
+  sharded: true
   caption: >-
     Simulated mixtures with d = {{ d }} and π = {{ pi }}; {{ runs }} growing samples for each ‖μ‖,
     each decided exactly. Samples are separable below the curve δ_c and not above it.
@@ -138,7 +139,7 @@ high_imbalance_phases:
     Max-margin on the simulated mixture with d = {{ d }}, n = {{ n }}, π = d⁻ᵃ and
     ‖μ‖ = {{ C }}·d^(b/2), at c = {{ c }}; runs in each cell: {{ runs }}. As d grows, the minority is
     lost above a − c = b at τ = 1, and above a − c = 2b with the limit's τ_opt, which needs the true μ.
-    At this d the constant {{ C }} still holds both edges below their lines.
+    At this d both edges are still blurred.
 reliability:
   part: *talk
   title: Imbalance worsens calibration, and the repair
@@ -155,8 +156,8 @@ calibration_metrics:
   caption: >-
     Max-margin on the simulated mixture with d = {{ d }}, rebalanced to β₀ = 0 with the true μ;
     {{ runs }} runs. Each column varies one of π = {{ base.pi }}, ‖μ‖ = {{ base.mu }} and
-    δ = {{ base.delta }}. Less imbalance, more signal and more rows all help, except that the
-    confidence error first rises with ‖μ‖.
+    δ = {{ base.delta }}. Less imbalance, more signal and more rows all help here; the claims give
+    the ranges in which they always do.
 anisotropic:
   part: *talk
   title: Spiked and power-law noise
@@ -203,6 +204,7 @@ remedies:
   part: *alone
   title: Remedies for imbalance, compared
   steps: own_data.remedies
+  sharded: true
   data: [pbmc]
   caption: >-
     {{ runs }} simulated mixtures (n = {{ n }}, d = {{ d }}, π = {{ pi }}, ‖μ‖ = {{ mu }}) and as many

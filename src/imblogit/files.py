@@ -3,7 +3,7 @@
 import glob
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -61,3 +61,12 @@ def reading(path: str | Path, what: str, remedy: str = "") -> Iterator[None]:
     except Exception as error:
         cause = str(getattr(error, "strerror", None) or error).strip().rstrip(".")
         raise ValueError(f"Cannot read {path} as {what}: {cause}. {remedy}".strip()) from error
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    sources = [path for path in inputs if path is not None]
+    for output in outputs:
+        if output.exists() and any(output.samefile(source) for source in sources):
+            raise ValueError(
+                f"{output} is an input, and would be overwritten. Choose another --out."
+            )

@@ -28,14 +28,27 @@ def class_errors(
         worth = np.array(
             [_worth(wrong[codes == k], groups[codes == k], most) for k, most in enumerate(worth)]
         )
-    shapes = errors * worth + 0.5, (1 - errors) * worth + 0.5
-    return pd.DataFrame(
-        {
-            "n": counts,
-            "error": np.where(counts > 0, errors, np.nan),
-            "low": np.where(errors > 0, betaincinv(*shapes, 0.025), 0),
-            "high": np.where((errors < 1) & (counts > 0), betaincinv(*shapes, 0.975), 1),
-        }
+    low, high = _interval(errors, worth)
+    error = np.where(counts > 0, errors, np.nan)
+    return pd.DataFrame({"n": counts, "error": error, "low": low, "high": high})
+
+
+def balanced_error(classes: pd.DataFrame) -> dict[str, float]:
+    """The mean of `class_errors`, with an interval that adds their uncertainties in quadrature."""
+    error = classes.error.mean()
+    below, above = (np.linalg.norm(classes[end] - classes.error) for end in ("low", "high"))
+    return {
+        "error": error,
+        "low": error - below / len(classes),
+        "high": error + above / len(classes),
+    }
+
+
+def _interval(shares: Array, rows: Array) -> tuple[Array, Array]:
+    shapes = shares * rows + 0.5, (1 - shares) * rows + 0.5
+    low = np.where(shares > 0, np.minimum(betaincinv(*shapes, 0.025), shares), 0)
+    return low, np.where(
+        (shares < 1) & (rows > 0), np.maximum(betaincinv(*shapes, 0.975), shares), 1
     )
 
 
@@ -53,21 +66,18 @@ def _worth(wrong: Array, groups: Array, most: float) -> float:
 
 
 def reliability(labels: ArrayLike, confidence: ArrayLike, bins: int = 10) -> pd.DataFrame:
-    """For each occupied bin of equal width: its rows `n`, mean `confidence` and true `frequency`."""
+    """Each occupied bin's rows `n`, mean `confidence`, and true `frequency` with its interval."""
     confidence = np.asarray(confidence, dtype=float)
     if not np.all((confidence >= 0) & (confidence <= 1)):
         raise ValueError("confidence must lie between 0 and 1.")
     which = np.minimum((confidence * bins).astype(int), bins - 1)
     counts = np.bincount(which)
     used = np.flatnonzero(counts)
-    return pd.DataFrame(
-        {
-            "bin": used,
-            "n": counts[used],
-            "confidence": np.bincount(which, confidence)[used] / counts[used],
-            "frequency": np.bincount(which, np.asarray(labels) > 0)[used] / counts[used],
-        }
-    )
+    means = np.bincount(which, confidence)[used] / counts[used]
+    frequency = np.bincount(which, np.asarray(labels) > 0)[used] / counts[used]
+    low, high = _interval(frequency, counts[used])
+    bins_used = {"bin": used, "n": counts[used], "confidence": means}
+    return pd.DataFrame(bins_used | {"frequency": frequency, "low": low, "high": high})
 
 
 def calibration(

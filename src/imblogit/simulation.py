@@ -58,6 +58,6 @@ class Noise:
 
     def max_margin(self, y: Array, mu: float) -> dict[str, float]:
         slope, beta0, kappa = max_margin(self.mixture(y, mu), y)
-        n, d = len(y), len(slope)
+        n, d = len(y), self._X.shape[1]
         setting = {"n": n, "d": d, "share": np.mean(y > 0), "mu": mu}
         return setting | {"rho": slope[0], "beta0": beta0, "kappa": kappa}

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from imblogit.diagnosis.run import diagnose
-
 from imblogit.receipts import record
 from imblogit.workflow.jobs import logged
 

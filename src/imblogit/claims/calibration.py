@@ -14,8 +14,9 @@ _NAMES = {
     "confidence_error": "The confidence error",
 }
 _SYMBOLS = {"pi": "π", "mu": "‖μ‖", "delta": "δ"}
-# The talk's table leaves these two cells blank, and these two hold only for π ≤ 0.25.
-_NOT_MONOTONE = [("calibration_error", "pi"), ("confidence_error", "mu")]
+# The talk's table leaves this cell blank.
+_NOT_MONOTONE = [("confidence_error", "mu")]
+# These cells of it hold only for π ≤ 0.25.
 _IN_PART = [("calibration_error", "mu"), ("calibration_error", "delta")]
 
 

@@ -2,37 +2,40 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from imblogit.claims.judging import ERRORS, Claim, above, near
+from imblogit.claims.judging import ERRORS, Claim, above, error_allowance, near
 from imblogit.selection import where
+
+_BANDS = 5
 
 
 def high_imbalance_tau(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
     for name, rows in where(table, part="simulation", quantity=ERRORS).groupby("quantity"):
-        # One fit serves every r, so only different values of a − c are independent.
-        yield _follows(f"The {name} error", rows, ["scarcity"], d)
+        yield _follows(f"The {name} error", rows, "r", d)
     yield from _sharpening(table)
 
 
 def high_imbalance_phases(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
     for margin, rows in where(table, part="simulation", quantity="minority").groupby("margin"):
-        yield _follows(f"The {margin} minority error", rows, ["b", "scarcity"], d)
+        yield _follows(f"The {margin} minority error", rows, "scarcity", d)
     yield from _sharpening(table)
 
 
-def _follows(subject: str, rows: pd.DataFrame, fits: list[str], d: int) -> Claim:
-    """With a run or two to a cell, noise stays in the absolute gap; it is of order 1 / √d."""
-    gaps = rows.assign(gap=(rows.value - rows.limit).abs()).groupby(fits).gap.mean()
-    claim = f"{subject} follows the limit at the same π, ‖μ‖ and δ (mean absolute gap)"
+def _follows(subject: str, rows: pd.DataFrame, line: str, d: int) -> Claim:
+    """Cells that share the value of `line` and a band of a − c stand in for replicates.
+
+    One cell has too few runs for a standard error, and these have independent minority rows.
+    """
+    cells = rows.assign(gap=rows.value - rows.limit, rare=d ** (1 - rows.scarcity))
+    bands = cells.groupby([line, pd.cut(cells.scarcity, _BANDS).rename("band")], observed=True)
     return near(
-        claim,
-        gaps.mean(),
+        f"{subject} follows the limit at the same π, ‖μ‖ and δ (mean gap over neighbouring cells)",
+        bands.gap.mean(),
         0,
-        se=gaps.sem(),
-        runs=len(gaps),
-        allowance=0.5 / np.sqrt(d),
+        se=bands.gap.sem(),
+        runs=bands.size(),
+        allowance=error_allowance(d, bands.rare.mean()),
         resolution=0.1,
     )
 

@@ -46,7 +46,7 @@ def near(
     with np.errstate(divide="ignore", invalid="ignore"):
         strain = np.where(measured == expected, 0, np.abs(measured - expected) / tolerance)
     broken = (strain > 1) | np.isnan(measured) | np.isnan(expected)
-    sharp = tolerance <= np.asarray(resolution)
+    sharp = np.isfinite(tolerance) & (tolerance <= np.asarray(resolution))
     if not (broken.any() or sharp.any()):
         return Claim(claim, *(np.mean(v) for v in (measured, expected, tolerance) if v.size))
     worst = np.argmax(np.where(broken if broken.any() else sharp, np.nan_to_num(strain), -1))
@@ -102,4 +102,4 @@ def _cells(measured: Numbers, expected: Numbers, se: Numbers, runs: Numbers) -> 
     measured, expected, se, runs = np.broadcast_arrays(*arrays)
     quantile = -stdtrit(np.clip(runs - 1, 1, 1e9), _FALSE_ALARM / 2 / max(len(measured), 1))
     # A single run has no standard error.
-    return measured, expected, np.nan_to_num(quantile * se, nan=np.inf)
+    return measured, expected, np.where(np.isnan(se), np.inf, quantile * se)

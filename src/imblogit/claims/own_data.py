@@ -37,5 +37,5 @@ def remedies(table: pd.DataFrame) -> Iterator[Claim]:
         yield exceeds(claim, where(balanced, remedy="nothing"), where(balanced, remedy=helpful))
         for metric, name in (("balanced", "balanced error"), ("brier", "Brier score")):
             excess = where(rows[rows.remedy != _OURS], quantity=f"excess {metric}")
-            claim = f"No remedy has a lower {name} than {_OURS} on {panel} (largest gain)"
+            claim = f"No remedy has a clearly lower {name} than {_OURS} on {panel} (largest gain)"
             yield matches(claim, excess.assign(value=(-excess.value).clip(lower=0), limit=0.0), 0)

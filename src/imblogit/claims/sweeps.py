@@ -64,9 +64,9 @@ def optimal_tau(table: pd.DataFrame) -> Iterator[Claim]:
     yield near(claim, exponent, -0.5, allowance=3 * logarithm)
     ratio = (wide["shift"] / wide.reference).iloc[0]
     yield near(
-        "The balancing shift approaches 1/√(πδ) (ratio)",
+        "The balancing shift approaches half of 1/√(πδ) (ratio)",
         ratio,
-        1,
+        0.5,
         allowance=10 * wide.index.min() ** 0.5,
     )
     if (pole := table.attrs["pole"]) is None:

@@ -87,6 +87,17 @@ def _max_margin(
     return logits
 
 
+def _check_optimal(model: LogisticRegression, X: Matrix, pulls: Array) -> None:
+    """The step starts from an optimum. scikit-learn stops at a gradient of `tol`, or somewhat above."""
+    gradient = (model.coef_[0] - X.T @ pulls) / (model.C * len(pulls))
+    size = np.sqrt((X[:1000] ** 2).sum(axis=0).max() / min(len(pulls), 1000))
+    if np.abs(gradient).max() > max(0.02 * size, 10 * model.tol):
+        raise ValueError(
+            "The model is not at its optimum for X and y. They must be the rows that the model was "
+            "fitted to, without sample weights, and the fit must have converged."
+        )
+
+
 def _logistic(
     model: LogisticRegression, X: Matrix, labels: Array, signs: Array, logits: Array
 ) -> Array:
@@ -95,8 +106,9 @@ def _logistic(
         raise ValueError("loo_logits needs a LogisticRegression with an L2 penalty and a finite C.")
     # Far beyond these margins a row has no curvature, and rounding would decide its step.
     margins = np.clip(signs * logits, -20, 600)
-    weights = model.C * compute_sample_weight(model.class_weight, labels)
-    weights *= expit(margins) * expit(-margins)
+    pulls = model.C * compute_sample_weight(model.class_weight, labels) * expit(-margins)
+    _check_optimal(model, X, signs * pulls)
+    weights = pulls * expit(margins)
     free = model.fit_intercept and model.solver != "liblinear"
     if free:
         X = without_offset(X)[0]

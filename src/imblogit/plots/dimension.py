@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from imblogit.plots.style import (
@@ -44,9 +45,10 @@ def dimension_effects(table: pd.DataFrame) -> Figure:
 
 def separability(table: pd.DataFrame) -> Figure:
     shares = table.groupby("pi", sort=False)
+    shades = LinearSegmentedColormap.from_list("separable", ["white", "#4dbb9d"])
     figure, [axes] = panels(1, shares.ngroups, 3.1, sharey=True)
     for ax, (pi, rows) in zip(axes, shares, strict=True):
-        image = heatmap(ax, where(rows, part="map"), "mu", "delta", cmap="Greens", vmax=1)
+        image = heatmap(ax, where(rows, part="map"), "mu", "delta", cmap=shades)
         curve, simulated = where(rows, part="theory"), where(rows, part="simulation")
         ax.plot(curve.mu, curve.value, color=INK)
         ax.plot(simulated.mu, np.exp(simulated.value), "o", color=INK, markerfacecolor="white")

@@ -18,7 +18,7 @@ from imblogit.plots.style import (
 from imblogit.selection import where
 
 _OUTLINES = {"test histogram": "-", "left-out histogram": (0, (1, 1))}
-_LAWS = {"test law": "--", "training law": "-"}
+_LAWS = {"test law": "--", "training law": "-."}
 _NAMES = {
     "test law": "test, limit",
     "training law": "training, limit",

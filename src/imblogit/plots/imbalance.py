@@ -32,7 +32,6 @@ def high_imbalance_tau(table: pd.DataFrame) -> Figure:
             image = heatmap(
                 ax, where(table, part="simulation", quantity=name), "scarcity", "r", column
             )
-            ax.autoscale(False)
             for _, edge in edges.groupby("quantity"):
                 ax.plot(edge.scarcity, edge.value, **_BOUNDARY)
             for step in (b, 2 * b):
@@ -60,7 +59,6 @@ def high_imbalance_phases(table: pd.DataFrame) -> Figure:
             image = heatmap(
                 ax, where(table, quantity="minority", margin=margin), "b", "scarcity", column
             )
-            ax.autoscale(False)
             for slope, linestyle in ((1, "-"), (2, "--")):
                 ax.axline((0, 0), slope=slope, linestyle=linestyle, **_BOUNDARY)
             ax.set_title(f"{title}, {source}")

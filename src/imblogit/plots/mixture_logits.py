@@ -13,7 +13,7 @@ def gmm_logits(table: pd.DataFrame) -> Figure:
     ax.set_ylabel("density within the class")
     ax.text(
         0,
-        0.78,
+        0.72,
         "boundary ",
         transform=ax.get_xaxis_transform(),
         rotation=90,

@@ -84,6 +84,8 @@ def regularization_path(table: pd.DataFrame) -> Figure:
         ax.set(
             title=f"{norm} path", xscale="log", xlabel=r"penalty $\lambda$", ylabel="coefficient"
         )
+        ax.set_yscale("symlog", linthresh=1)
+        ax.yaxis.set_major_formatter("{x:g}")
         compare(loss, where(rows, quantity="validation loss"), "penalty", colour)
     loss.set(title="mean over data sets", xlabel=r"penalty $\lambda$", ylabel="validation loss")
     loss.legend([key(colour, "o") for colour in OTHERS[:2]], ["L1", "L2"])

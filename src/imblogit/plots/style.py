@@ -116,8 +116,11 @@ def legend(figure: Figure, keys: dict[str, Any], columns: int | None = None) -> 
 
 def heatmap(ax: Axes, rows: pd.DataFrame, x: str, y: str, value: str = "value", **look: Any) -> Any:
     cells = rows.pivot(index=y, columns=x, values=value)
-    look = {"cmap": "cividis", "vmin": 0, "vmax": 1, "rasterized": True} | look
-    return ax.pcolormesh(cells.columns, cells.index, cells, **look)
+    look = {"cmap": "viridis", "vmin": 0, "vmax": 1, "rasterized": True} | look
+    image = ax.pcolormesh(cells.columns, cells.index, cells, **look)
+    # Lines drawn over the map must not stretch the axes beyond it.
+    ax.set(xlim=ax.dataLim.intervalx, ylim=ax.dataLim.intervaly)
+    return image
 
 
 def source_line(figure: Figure, facts: dict[str, Any]) -> None:

@@ -1,0 +1,1 @@
+"""`imblogit diagnose` and `imblogit predict`."""

@@ -1,0 +1,120 @@
+"""Sort a table's columns into features, ids and the rest."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from imblogit.arrays import Array
+from imblogit.errors import listing
+from imblogit.readers.sheet import MISSING, Sheet, as_text, refuse_duplicates
+
+# "ID2" is a gene, so a name must end in the word itself.
+_ID = re.compile(
+    r"(?i:|unnamed: \d+|index|row|row[ ._]?(names?|num(ber)?|no|id)|barcodes?|(.*[ ._-])?id)|.*[a-z](Id|ID)"
+)
+_GROUP = re.compile(
+    r"(?i)(donor|patient|subject|individual|participant|sample|batch|group|replicate|plate|site|fold)"
+    r"([ ._-]?(id|no|num|number))?"
+)
+# Anything that was meant as a number, however a spreadsheet has dressed it.
+_NUMERIC_LOOK = r"[-+−($€£\s]*[\d.,'\s]*\d[\d.,\s]*([eE][-+]?\d+)?[%)$€£\s-]*"
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID.fullmatch(name))
+
+
+def with_ids(
+    sheet: Sheet, id_column: str | None, taken: Collection[str] = ()
+) -> tuple[Sheet, str | None]:
+    """Take ids from the named column, or else from one that plainly holds them; and its name."""
+    if id_column is not None:
+        name = sheet.column_name(id_column)
+        return replace(sheet, ids=_ids(sheet.annotations[name])), name
+    if sheet.ids is not None:
+        return sheet, None
+    frame = sheet.annotations
+    free = [i for i, name in enumerate(frame.columns) if name not in taken]
+    named = [i for i in free if is_id_name(frame.columns[i])]
+    kinds = frame.dtypes.to_numpy()
+    textual = [i for i in free if kinds[i].kind == "O" and not _is_numeric(frame.iloc[:, i])]
+    for i in named + textual:
+        # A column that is named as an id may repeat one, but a group's id repeats most.
+        if frame.iloc[:, i].nunique() > (0.5 if i in named else 0.99) * len(frame):
+            return replace(sheet, ids=_ids(frame.iloc[:, i])), frame.columns[i]
+    return sheet, None
+
+
+def _ids(column: pd.Series) -> Array:
+    return np.strings.strip(column.astype(object).where(column.notna(), "").to_numpy(str))
+
+
+def feature_columns(
+    sheet: Sheet, taken: Collection[str], keep: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """The columns that are features, and notes on those that are left out."""
+    features: list[str] = []
+    reasons: dict[str, list[str]] = {}
+    for name, values in sheet.annotations.items():
+        if name in taken:
+            continue
+        reason = None if name in keep else _why_not_a_feature(name, values)
+        (reasons.setdefault(reason, []) if reason else features).append(name)
+    return features, [
+        f"Not used as features, {reason}: {listing(names)}." for reason, names in reasons.items()
+    ]
+
+
+def _why_not_a_feature(name: str, values: pd.Series) -> str | None:
+    if not _is_numeric(values):
+        return "since they hold no numbers"
+    if is_id_name(name):
+        return "since they are named like ids (--keep overrides this)"
+    if _GROUP.fullmatch(name):
+        return (
+            "since they are named like groups (--groups leaves groups out; --keep overrides this)"
+        )
+    numbers = values.to_numpy()
+    if numbers.dtype.kind in "iuf" and len(numbers) >= 10 and np.all(numbers == np.round(numbers)):
+        steps = np.diff(np.sort(numbers))
+        if steps.min() > 0 and (np.median(steps) == 1 or values.is_monotonic_increasing):
+            return "since they count the rows (--keep overrides this)"
+    return None
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    if values.dtype.kind in "biuf":
+        return bool(values.notna().any())
+    if values.dtype.kind != "O" or isinstance(values.dtype, pd.CategoricalDtype):
+        return False
+    cells = values.dropna().astype(str).str.strip()
+    cells = cells[~cells.str.casefold().isin(MISSING)]
+    return bool(cells.str.fullmatch(f"{_NUMERIC_LOOK}|(?i:true|false)").mean() > 0.5)
+
+
+def with_features(sheet: Sheet, features: list[str]) -> Sheet:
+    """These columns as X; a cell that is no number is named."""
+    wanted = set(features)
+    refuse_duplicates(sheet.path, [name for name in sheet.annotations if name in wanted])
+    frame = sheet.annotations[features]
+    mixed = [name for name, kind in frame.dtypes.items() if kind.kind not in "biuf"]
+    frame = frame.assign(**{name: _numbers(sheet, name) for name in mixed})
+    return replace(sheet, X=frame.to_numpy(np.float64, na_value=np.nan), features=features)
+
+
+def _numbers(sheet: Sheet, name: str) -> Array:
+    cells = pd.Series(as_text(sheet.annotations[name])).str.replace("−", "-")
+    truth = cells.str.casefold().map({"true": 1.0, "false": 0.0})
+    numbers = pd.to_numeric(cells, errors="coerce").fillna(truth)
+    stray = np.flatnonzero(numbers.isna() & (cells != ""))
+    if len(stray):
+        # In a column of decimal commas, the cell to blame is the one that kept it from parsing.
+        worst = stray[np.argmin(cells[stray].str.fullmatch(_NUMERIC_LOOK))]
+        raise ValueError(
+            f"{sheet.place(worst, name)} holds {cells[worst]!r}, which is not a plain number. "
+            "Correct it, or leave the column out with --drop."
+        )
+    return numbers.to_numpy(float)

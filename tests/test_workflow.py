@@ -1,0 +1,175 @@
+"""The workflow end to end, on config/quick.yaml, in a copy of the project."""
+
+import json
+import re
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import Checkout, cell_table, write_archive
+
+from imblogit.receipts import sha256
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    checkout = Checkout(tmp_path_factory.mktemp("workflow") / "a projéct")
+    checkout.first_run = checkout.snakemake()
+    return checkout
+
+
+def jobs(output):
+    return sorted(re.findall(r"^ +log: quick/logs/(\S+)\.log", output, re.MULTILINE))
+
+
+@contextmanager
+def edited(checkout, name, old, new):
+    path = checkout / name
+    source = path.read_text("utf-8")
+    assert old in source
+    path.write_text(source.replace(old, new), "utf-8")
+    yield
+    path.write_text(source, "utf-8")
+
+
+def test_without_ifnb_the_rest_is_built_and_the_run_says_so(built):
+    assert len(list((built / "quick/figures").glob("*.pdf"))) == 26
+    again = built.snakemake()
+    assert "Nothing to be done" in again
+    for output in (built.first_run, again):
+        assert re.match("Left out ifnb_logits.*ifnb=PATH", output.splitlines()[-1])
+    assert "ifnb=PATH" in built.snakemake("quick/figures/ifnb_logits.pdf", fails=True)
+
+
+def test_verify_passes_and_covers_every_figure(built):
+    assert "0 fail" in built.snakemake("verify")
+    claims = pd.read_csv(built / "quick/results/claims.csv")
+    assert list(claims) == ["figure", "claim", "measured", "expected", "tolerance", "status"]
+    assert claims.figure.nunique() == 27
+    assert set(claims.status[claims.figure == "ifnb_logits"]) == {"not tested"}
+
+
+def test_the_manifest_lists_what_was_written(built):
+    manifest = json.loads((built / "quick/results/manifest.json").read_text())
+    assert manifest["outputs"]["quick/figures/prox.pdf"] == sha256(built / "quick/figures/prox.pdf")
+    assert (manifest["seed"], manifest["packages"]["numpy"]) == (0, np.__version__)
+
+
+def test_the_report_holds_each_caption(built):
+    built.snakemake("--report", "report.html")
+    assert "n = 2,500, d = 1,000" in (built / "report.html").read_text("utf-8")
+
+
+def test_a_deleted_figure_is_redrawn_alone_and_alike(built):
+    before = built.outputs()
+    (built / "quick/figures/error_vs_tau.pdf").unlink()
+    assert jobs(built.snakemake()) == ["plot/error_vs_tau"]
+    assert built.outputs() == before
+
+
+@pytest.mark.parametrize("name", ["figures/prox.csv", "results/fits/error_vs_pi/0.parquet"])
+def test_verify_names_a_truncated_artifact(built, name):
+    path = built / f"quick/{name}"
+    path.write_bytes(path.read_bytes()[:2000])
+    assert f"{name} no longer matches the manifest" in built.snakemake("verify", fails=True)
+    path.unlink()
+    built.snakemake("verify")
+
+
+def test_a_changed_setting_reruns_just_what_depends_on_it(built):
+    changed = jobs(built.snakemake("-n", config=["figures={error_vs_tau: {tau: {last: 5}}}"]))
+    assert changed == ["claims/claims", "plot/error_vs_tau", "theory/error_vs_tau"]
+    typo = built.snakemake("-n", config=["sed=1"], fails=True)
+    assert "Did you mean 'seed'" in typo
+    assert "Traceback" not in typo
+
+
+def test_the_number_of_shards_changes_no_result(built):
+    before = (built / "quick/figures/error_vs_pi.csv").read_bytes()
+    output = built.snakemake("quick/figures/error_vs_pi.pdf", config=["shards=3"], cores=1)
+    assert "fit/error_vs_pi.2" in jobs(output)
+    assert (built / "quick/figures/error_vs_pi.csv").read_bytes() == before
+    built.snakemake()
+
+
+def test_restyling_refits_nothing(built):
+    with edited(built, "src/imblogit/plots/style.py", "#D55E00", "#FF0000"):
+        assert {job.split("/")[0] for job in jobs(built.snakemake("-n"))} == {"plot"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"beta0": beta0', '"beta0": -beta0'),
+        ("self.mixture(y, mu), y)", "self.mixture(y, mu)[:, : 4 * self._X.shape[1] // 5], y)"),
+    ],
+    ids=["wrong sign of beta0", "delta off by a quarter"],
+)
+def test_verify_fails_on_a_planted_fault(built, old, new):
+    rebuild = ["quick/figures/error_vs_pi.pdf", "quick/results/claims.csv"]
+    # Only one figure is refitted, to save time; `verify` judges whatever claims.csv then holds.
+    with edited(built, "src/imblogit/simulation.py", old, new):
+        built.snakemake(rebuild[0])
+        built.snakemake(rebuild[1], "--force", "--allowed-rules", "claims")
+        output = built.snakemake("verify", "--allowed-rules", "verify", fails=True)
+    assert "error_vs_pi: The plain errors follow their limits" in output
+
+
+def test_a_local_ifnb_is_drawn_under_its_own_name(built, shared):
+    built.snakemake("quick/figures/ifnb_logits.pdf", config=[f"ifnb={shared('data/ifnb1k.rda')}"])
+    caption = (built / "quick/figures/ifnb_logits.txt").read_text("utf-8")
+    assert "ifnb1k.rda, not the full ifnb" in caption
+    assert "n = 70, d = 2,000, π = 0.2" in caption
+
+
+def test_an_unreachable_ifnb_is_tried_again(built, server):
+    config = ["offline=False", f"downloads={{ifnb: {{url: '{server.url}/ifnb'}}}}"]
+    assert "404" in built.snakemake("-n", config=config).splitlines()[-1]
+    server.files["/ifnb"] = [(b"x", 1)]
+    assert "rule download" in built.snakemake("-n", config=config)
+
+
+def test_a_listed_data_set_gets_its_report(built):
+    cell_table().to_csv(built / "my cells.csv", index=False)
+    config = ["datasets={mine: {data: my cells.csv, label: type, groups: donor, recall: 0.8}}"]
+    assert "diagnose/mine" in jobs(built.snakemake("-n", config=config))
+    built.snakemake("quick/results/diagnose/mine/report.html", config=config)
+    summary = json.loads((built / "quick/results/diagnose/mine/summary.json").read_text())
+    assert summary["classes"]["rare cell"]["error"] <= 0.2
+
+
+@pytest.mark.skipif(find_spec("torch") is not None, reason="the embed extra is installed")
+def test_without_the_extra_embeddings_stop_at_once(built):
+    assert "pip install -e '.[embed]'" in built.snakemake("embeddings", fails=True)
+
+
+def test_precomputed_features_stand_in_for_the_networks(built):
+    rng, names = np.random.default_rng(0), ["automobile", "bird", "cat", "deer", "dog"]
+    codes = np.arange(2000) % 5
+    records = np.zeros((2000, 3073), np.uint8)
+    records[:, 0] = codes
+    files = {
+        "test_batch.bin": records.tobytes(),
+        "batches.meta.txt": "\n".join([*names, "\n"]).encode(),
+    }
+    write_archive(built / "images.tar.gz", files)
+    write_archive(
+        built / "texts.tar.gz",
+        {f"test/{side}/{i}_1.txt": b"" for side in ("neg", "pos") for i in range(1000)},
+    )
+    for name, labels in (("images", codes), ("texts", np.arange(2000) // 1000)):
+        np.save(built / f"{name}.npy", rng.normal(size=(2000, 300)) + 2.5 * np.eye(300)[labels])
+    config = [
+        "cifar10=images.tar.gz",
+        "cifar10_features=images.npy",
+        "imdb=texts.tar.gz",
+        "imdb_features=texts.npy",
+    ]
+    assert "0 fail" in built.snakemake("embeddings", config=config)
+    assert (
+        (built / "quick/figures/cifar_logits.txt")
+        .read_text("utf-8")
+        .startswith("Images from images.tar.gz, features from images.npy.")
+    )
