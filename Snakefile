@@ -1,4 +1,4 @@
-"""Reproduce a talk and a lecture on imbalanced classification. See README.md."""
+# Reproduce a talk and a lecture on imbalanced classification. See README.md.
 
 from pathlib import Path
 

@@ -15,10 +15,10 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
-from tasks import Task, tasks
 
 from imblogit import RebalancedClassifier
 from imblogit.seeds import stream
+from tasks import Task, tasks
 
 USUAL = ["weights", "SMOTE", "undersampling", "LogisticRegressionCV", "tuned threshold"]
 

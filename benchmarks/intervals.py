@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from tasks import Task, mixture, tasks
 
 from imblogit import RebalancedClassifier, metrics
 from imblogit.arrays import Array
 from imblogit.diagnosis.preprocessing import Preprocessing
 from imblogit.readers.labelled import read_labelled
 from imblogit.seeds import stream
+from tasks import Task, mixture, tasks
 
 DONOR_PAIRS = [
     ("CD4 Naive T", "CD4 Memory T"),

@@ -32,7 +32,7 @@ Task = Callable[[Generator], Split]
 def mixture(
     n: int, d: int, pi: float, mu: float, exponent: float = 0, rotated: bool = False
 ) -> Task:
-    """Power-law noise lies along the features unless `rotated`; μ has equal weight in each once whitened."""
+    """The noise lies along the features unless `rotated`; whitened, μ weighs alike in each."""
     eigenvalues = power_law(d, exponent)
     mean = mu * np.sqrt(eigenvalues / d)
     turn = ortho_group.rvs(d, random_state=0) if rotated else np.eye(d)

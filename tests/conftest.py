@@ -4,8 +4,9 @@ from threading import Thread
 from types import SimpleNamespace
 
 import pytest
-from helpers import ROOT
 from hypothesis import settings
+
+from helpers import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -1,7 +1,7 @@
 import pytest
 import yaml
-from helpers import ROOT
 
+from helpers import ROOT
 from imblogit.workflow.config import checked
 
 

@@ -7,9 +7,9 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cell_table, imblogit, mixture
 from scipy import sparse
 
+from helpers import cell_table, imblogit, mixture
 from imblogit import RebalancedClassifier
 
 DATA = Path(__file__).parent / "data"

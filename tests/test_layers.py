@@ -3,8 +3,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
 
+from helpers import ROOT
 from imblogit.workflow.source_code import modules
 
 PACKAGE = ROOT / "src/imblogit"

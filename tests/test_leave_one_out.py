@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from helpers import mixture
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
 
+from helpers import mixture
 from imblogit import MaxMarginClassifier, loo_logits
 
 MODELS = {

@@ -1,7 +1,6 @@
 import clarabel
 import numpy as np
 import pytest
-from helpers import mixture
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -9,6 +8,7 @@ from scipy.optimize import linprog, minimize_scalar
 from scipy.stats import ortho_group
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from helpers import mixture
 from imblogit import MaxMarginClassifier, NotSeparableError
 
 

@@ -4,8 +4,8 @@ import hashlib
 import anndata
 import numpy as np
 import pytest
-from helpers import write_archive
 
+from helpers import write_archive
 from imblogit.sources import cells, corpora, embedding
 from imblogit.sources.archives import members
 from imblogit.sources.dataset import select

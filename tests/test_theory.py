@@ -4,13 +4,13 @@ import mpmath as mp
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import imblogit
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.integrate import quad
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_expit
 
+from helpers import imblogit
 from imblogit import metrics, theory
 
 shares = st.floats(-6, -0.31).map(lambda exponent: 10**exponent)

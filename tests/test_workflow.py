@@ -8,8 +8,8 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import Checkout, cell_table, write_archive
 
+from helpers import Checkout, cell_table, write_archive
 from imblogit.receipts import sha256
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,12 +26,17 @@ _MU = "Half the distance between the class means, in noise deviations."
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Python would hold Ctrl-C back until a long factorisation returned. Outputs are written
+        # whole, so the process may simply end.
+        handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (ValueError, OSError, MemoryError, ArithmeticError) as error:
             raise click.ClickException(str(error)) from error
+        finally:
+            signal.signal(signal.SIGINT, handler)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -106,7 +112,9 @@ def plan(as_json: bool, **setting: Any) -> None:
 @click.option(
     "--top-features",
     type=click.IntRange(0),
-    help="Use this many of the most variable features; 0 for all. Default: 2,000 genes of an .h5ad.",
+    help=(
+        "Use this many of the most variable features; 0 for all. Default: 2,000 genes of an .h5ad."
+    ),
 )
 @_id_column
 @click.option("--drop", metavar="COLUMN", multiple=True, help="Not a feature. May be repeated.")

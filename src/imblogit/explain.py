@@ -46,11 +46,19 @@ def limit(
         "err_rebalanced": theory.gaussian.class_errors(fit.rho * mu, 0)["err_balanced"],
         "calibration_error": calibration.calibration_error,
     }
-    answer = {"model": model, "separable": separable, "pi": pi, "mu": mu, "delta": delta}
+    answer: dict[str, Any] = {
+        "model": model,
+        "separable": separable,
+        "pi": pi,
+        "mu": mu,
+        "delta": delta,
+    }
     answer |= {name: float(numbers[name]) for name in _MEANINGS if name in numbers}
     if answer.get("tau_opt", 1) < 0:
+        commoner = "majority" if pi < 0.5 else "minority"
         answer["note"] = (
-            f"tau_opt is negative: the best boundary lies among the {'majority' if pi < 0.5 else 'other class'}'s training rows, where no "
+            f"tau_opt is negative: the best boundary lies among the {commoner}'s training "
+            "rows, where no "
             f"ratio of margins can put it. Add {-fit.beta0:.4g} to the intercept instead."
         )
     return answer
@@ -82,11 +90,13 @@ def phase_text(answer: dict[str, Any]) -> str:
 def plan_text(answer: dict[str, Any]) -> str:
     if answer["bayes_error"] >= answer["target_error"]:
         return (
-            f"No sample size reaches a balanced error of {answer['target_error']:g}: at this signal "
+            f"No sample size reaches a balanced error of {answer['target_error']:g}: at this "
+            "signal "
             f"even the best possible classifier has {answer['bayes_error']:.4g}."
         )
     lines = [
-        f"Rows needed for a balanced error of {answer['target_error']:g} (the best possible is {answer['bayes_error']:.4g}):"
+        f"Rows needed for a balanced error of {answer['target_error']:g} (the best possible "
+        f"is {answer['bayes_error']:.4g}):"
     ]
     for rule, name in (
         ("mean_difference", "mean-difference rule"),

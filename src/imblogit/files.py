@@ -32,6 +32,12 @@ def whole_folder(path: str | Path) -> Iterator[Path]:
             draft.replace(path / draft.name)
 
 
+def check_writable(folder: Path) -> None:
+    """Fail now rather than after the work."""
+    with _drafts(next(path for path in (folder, *folder.parents) if path.exists()), folder):
+        pass
+
+
 @contextmanager
 def _drafts(parent: Path, target: Path) -> Iterator[Path]:
     prefix = f".{target.name}.draft-"

@@ -1,4 +1,4 @@
-"""Check every figure's claims by a number."""
+# Check every figure's claims by a number.
 
 
 localrules:

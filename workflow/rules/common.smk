@@ -1,4 +1,4 @@
-"""The checked config, and helpers for the rules."""
+# The checked config, and helpers for the rules.
 
 import atexit
 import sys

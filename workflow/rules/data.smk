@@ -1,4 +1,4 @@
-"""Acquire each data set, as results/data/NAME.npz."""
+# Acquire each data set, as results/data/NAME.npz.
 
 
 localrules:

@@ -1,4 +1,4 @@
-"""The report of `imblogit diagnose`, for each of the config's `datasets`."""
+# The report of `imblogit diagnose`, for each of the config's `datasets`.
 
 
 rule diagnose:

@@ -1,4 +1,4 @@
-"""`snakemake gallery` refreshes the catalogue and the docs' pictures from the figures at hand."""
+# `snakemake gallery` refreshes the catalogue and the gallery from the figures at hand.
 
 
 localrules:

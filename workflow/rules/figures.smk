@@ -1,4 +1,4 @@
-"""Each figure's chain: fit, theory, plot. workflow/figures.yaml names the functions behind it."""
+# Each figure's chain: fit, theory, plot. workflow/figures.yaml names the functions behind it.
 
 
 rule fit:

@@ -47,7 +47,10 @@ def calibration_metrics(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
         for varied, symbol in _SYMBOLS.items():
             grid = "0.01 ≤ π ≤ {}, 0.25 ≤ ‖μ‖ ≤ 4, 0.1 ≤ δ ≤ 10"
             if (metric, varied) in _NOT_MONOTONE + _IN_PART:
-                claim = f"{name} does not always fall with {symbol} on {grid.format(0.5)} (largest rise)"
+                claim = (
+                    f"{name} does not always fall with {symbol} on {grid.format(0.5)} (largest "
+                    "rise)"
+                )
                 yield above(claim, rises[metric, varied, 0.5], 0)
             if (metric, varied) not in _NOT_MONOTONE:
                 largest = 0.25 if (metric, varied) in _IN_PART else 0.5

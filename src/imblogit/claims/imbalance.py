@@ -42,5 +42,8 @@ def _follows(subject: str, rows: pd.DataFrame, line: str, d: int) -> Claim:
 
 def _sharpening(table: pd.DataFrame) -> Iterator[Claim]:
     for name, rows in where(table, part="trend").groupby("quantity"):
-        claim = f"The limit's mean {name} shrinks at each step from d = {rows.d.min():g} to {rows.d.max():g}"
+        claim = (
+            f"The limit's mean {name} shrinks at each step from d = {rows.d.min():g} to "
+            f"{rows.d.max():g}"
+        )
         yield above(claim, rows.value.to_numpy()[:-1], rows.value.to_numpy()[1:])

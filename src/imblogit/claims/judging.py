@@ -48,7 +48,9 @@ def near(
     broken = (strain > 1) | np.isnan(measured) | np.isnan(expected)
     sharp = np.isfinite(tolerance) & (tolerance <= np.asarray(resolution))
     if not (broken.any() or sharp.any()):
-        return Claim(claim, *(np.mean(v) for v in (measured, expected, tolerance) if v.size))
+        if not measured.size:
+            return Claim(claim)
+        return Claim(claim, measured.mean(), expected.mean(), tolerance.mean())
     worst = np.argmax(np.where(broken if broken.any() else sharp, np.nan_to_num(strain), -1))
     if not sharp.all():
         claim += f" [{sharp.sum()} of {sharp.size} cells are large enough to test]"
@@ -60,7 +62,7 @@ def near(
 def above(
     claim: str, measured: Numbers, bound: Numbers, *, se: Numbers = 0, runs: Numbers = np.inf
 ) -> Claim:
-    """Every cell exceeds `bound` by more than Monte Carlo error. Within that error, it is untested."""
+    """Every cell exceeds `bound` by more than Monte Carlo error; within it, nothing is shown."""
     measured, bound, tolerance = _cells(measured, bound, se, runs)
     if not measured.size:
         return Claim(claim)

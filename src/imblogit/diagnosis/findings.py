@@ -39,7 +39,7 @@ class Findings:
 def examine(
     model: RebalancedClassifier, training: Array, codes: Array, features: Array, spreads: Array
 ) -> Findings:
-    """`training` is the decision function on the training rows, and `spreads` the features' scales."""
+    """`training` is the decision function on the training rows; `spreads` are the features'."""
     left_out, names = model.loo_decision_, model.classes_
     probabilities, predicted = model.decision_to_proba(left_out), decide(left_out)
     scores, training_scores = _per_class(left_out), _per_class(training)

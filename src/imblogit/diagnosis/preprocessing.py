@@ -45,7 +45,8 @@ class Preprocessing:
                 else (sheet.path, "the model's data")
             )
             raise ValueError(
-                f"{raw} holds raw counts and {other} does not. Choose the matching values with --matrix."
+                f"{raw} holds raw counts and {other} does not. Choose the matching values "
+                "with --matrix."
             )
         if self.normalise:
             if X.min() < 0:
@@ -62,7 +63,8 @@ class Preprocessing:
         if self.normalise:
             what = "raw counts, so each row" if self.counts else "treated as counts: each row"
             notes.append(
-                f"The values are {what} was normalised to a total of {_TOTAL:,} and log1p-transformed."
+                f"The values are {what} was normalised to a total of {_TOTAL:,} and "
+                "log1p-transformed."
             )
         elif self.counts and features >= 200:
             notes.append(
@@ -70,7 +72,8 @@ class Preprocessing:
             )
         if len(self.used) < features:
             notes.append(
-                f"The {len(self.used):,} most variable of {features:,} features were used; --top-features 0 uses all."
+                f"The {len(self.used):,} most variable of {features:,} features were used; "
+                "--top-features 0 uses all."
             )
         return notes
 

@@ -20,7 +20,7 @@ from imblogit.diagnosis.verdict import verdict
 from imblogit.errors import listing, unknown
 from imblogit.estimators.linear import decide
 from imblogit.estimators.rebalanced import RebalancedClassifier
-from imblogit.files import refuse_overwriting, whole_folder
+from imblogit.files import check_writable, refuse_overwriting, whole_folder
 from imblogit.readers.labelled import Labelled, read_labelled
 from imblogit.readers.sheet import loose
 
@@ -48,13 +48,14 @@ def diagnose(
 ) -> dict[str, Any]:
     """Write the report, summary, logits and model into `out`, and return the summary."""
     refuse_overwriting([out / name for name in _OUTPUTS], [data, labels, test, test_labels])
+    check_writable(out)
     if test is None and test_labels is not None:
         raise ValueError("--test-labels needs --test.")
     layout: dict[str, Any] = {"label": label, "id_column": id_column, "matrix": matrix}
     progress = tqdm(
         total=4, desc="Reading", leave=False, bar_format="{desc} {bar:12} {n}/{total} [{elapsed}]"
     )
-    with whole_folder(out) as folder, progress:
+    with progress:
         rows = read_labelled(data, labels=labels, groups=groups, drop=drop, keep=keep, **layout)
         features = rows.sheet.features
         held_out = test and read_labelled(test, labels=test_labels, features=features, **layout)
@@ -92,7 +93,9 @@ def diagnose(
         summary = _summary(findings, classifier, groups) | facts
 
         _advance(progress, "Writing")
-        (folder / "report.html").write_text(render(findings, summary), encoding="utf-8")
+        page = render(findings, summary)
+    with whole_folder(out) as folder:
+        (folder / "report.html").write_text(page, encoding="utf-8")
         (folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
         write_csv(_logits(model, rows, y, training), folder / "logits.csv")
         model.save(folder / "model.npz")
@@ -121,9 +124,9 @@ def _targets(labels: Array, positive: str | None, training_labels: Array) -> Arr
 def _lookalikes(labels: Iterable[str]) -> list[str]:
     names = pd.Series(sorted(set(labels)))
     twins = names[names.map(loose).duplicated(keep=False)]
-    return [
-        f"These classes differ only in letter case or spacing, and were kept apart: {listing(twins)}."
-    ] * (len(twins) > 0)
+    return [f"These classes differ only in letter case, and were kept apart: {listing(twins)}."] * (
+        len(twins) > 0
+    )
 
 
 def _test(model: Model, rows: Labelled, y: Array, classes: pd.DataFrame) -> list[str]:
@@ -141,7 +144,8 @@ def _test(model: Model, rows: Labelled, y: Array, classes: pd.DataFrame) -> list
     notes = [f"Test file: {note}" for note in rows.notes]
     if not known.all():
         notes.append(
-            f"Test file: {np.sum(~known):,} rows of unseen classes were dropped: {listing(np.unique(y[~known]))}."
+            f"Test file: {np.sum(~known):,} rows of unseen classes were dropped: "
+            f"{listing(np.unique(y[~known]))}."
         )
     return notes
 

@@ -22,12 +22,14 @@ def verdict(classes: pd.DataFrame, balanced: dict[str, float], groups: str | Non
         )
     if balanced["training"] < 0.8 * balanced["error"]:
         sentences.append(
-            f"The training rows flatter the classifier: on them the balanced error is {balanced['training']:.1%}."
+            "The training rows flatter the classifier: on them the balanced error is "
+            f"{balanced['training']:.1%}."
         )
     helped = classes.loc[(classes.error_before - classes.error).idxmax()]
     if helped.error_before - helped.error > 0.02:
         sentences.append(
-            f"Rebalancing takes the error of {helped.name} from {helped.error_before:.1%} to {helped.error:.1%}, "
+            f"Rebalancing takes the error of {helped.name} from {helped.error_before:.1%} to "
+            f"{helped.error:.1%}, "
             f"and the balanced error from {balanced['before']:.1%} to {balanced['error']:.1%}."
         )
     if len(vague := classes.index[classes.high - classes.low > 0.3]):

@@ -1,5 +1,7 @@
 """The logit that each training row would have got as a test row."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -16,7 +18,7 @@ from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.solvers.leverage import residual_shares
 from imblogit.solvers.matrices import without_offset
 
-Model = MaxMarginClassifier | LogisticRegression
+Model: TypeAlias = MaxMarginClassifier | LogisticRegression
 
 
 def loo_logits(model: Model, X: Matrix, y: ArrayLike, *, groups: ArrayLike | None = None) -> Array:
@@ -88,7 +90,7 @@ def _max_margin(
 
 
 def _check_optimal(model: LogisticRegression, X: Matrix, pulls: Array) -> None:
-    """The step starts from an optimum. scikit-learn stops at a gradient of `tol`, or somewhat above."""
+    """The step must start from an optimum, which scikit-learn finds only to about `tol`."""
     gradient = (model.coef_[0] - X.T @ pulls) / (model.C * len(pulls))
     size = np.sqrt((X[:1000] ** 2).sum(axis=0).max() / min(len(pulls), 1000))
     if np.abs(gradient).max() > max(0.02 * size, 10 * model.tol):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import norm
 
-from imblogit.arrays import Matrix
+from imblogit.arrays import Array, Matrix
 from imblogit.estimators.linear import LinearClassifier, rarer_class
 from imblogit.solvers.max_margin import rebalance, solve
 
@@ -49,6 +49,9 @@ class MaxMarginClassifier(LinearClassifier):
     >>> round(model.margin_, 9), model.predict([[2.5]]).tolist()
     (1.0, ['rare'])
     """
+
+    support_: Array
+    dual_coef_: Array
 
     def __init__(self, *, tau: float = 1.0, C: float = np.inf) -> None:
         self.tau = tau

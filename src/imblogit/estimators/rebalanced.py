@@ -79,7 +79,7 @@ class RebalancedClassifier(LinearClassifier):
         self.prevalence = prevalence
 
     def fit(self, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """With `groups`, such as donors, every estimate is for a group that the fit has not seen."""
+        """With `groups`, such as donors, every estimate is for a group the fit has not seen."""
         X, codes = self._validated(X, y)
         counts = np.bincount(codes)
         self._check_request(counts)

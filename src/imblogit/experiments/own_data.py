@@ -71,7 +71,7 @@ def _remedies(
         "undersampling": RandomUnderSampler(random_state=seed),
     }
     logits = {"nothing": MaxMarginClassifier().fit(X, y).decision_function(X_test)}
-    # A hard margin has no weights to set; they act on a soft one, whose C is here too large to bind.
+    # Weights act on a soft margin's C, which is here too large to bind.
     weighted = SVC(kernel="linear", C=1e4, tol=1e-8, class_weight="balanced").fit(X, y)
     slope, intercept = weighted.coef_[0], weighted.intercept_[0]
     logits["class weights"] = (X_test @ slope + intercept) / np.linalg.norm(slope)

@@ -66,7 +66,7 @@ def _powers(points: Array, degree: int) -> Array:
 
 
 def _described(points: Array, y: Array, fits: Iterator[tuple]) -> pd.DataFrame:
-    """The rows, and each fit's coefficients and scores. Test scores are integrals over the plane."""
+    """The rows, and each fit's coefficients and scores. Test scores integrate over the plane."""
     parts = [pd.DataFrame(points, columns=["x1", "x2"]).assign(part="rows", y=y)]
     truth, scores = _truth(_PLANE), []
     for setting, l2, l1, slope, intercept in fits:

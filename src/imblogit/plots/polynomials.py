@@ -25,7 +25,7 @@ from imblogit.selection import where
 def polynomial_boundaries(table: pd.DataFrame) -> Figure:
     degrees = where(table, part="map").groupby("degree")
     figure = Figure(figsize=(7, 4.7), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1, 1.2])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, 1.2]).flat
     maps = top.subplots(1, degrees.ngroups, sharey=True)
     for ax, (degree, plane) in zip(maps, degrees, strict=True):
         image = _probability_map(ax, plane, table)
@@ -63,7 +63,7 @@ def overconfidence(table: pd.DataFrame) -> Figure:
 
 def regularization_path(table: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(7, 6.2), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1.75, 1])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1.75, 1]).flat
     planes = where(table, part="map").groupby(["norm", "penalty"])
     maps = top.subplots(2, planes.ngroups // 2, sharex=True, sharey=True)
     for ax, ((norm, penalty), plane) in zip(maps.flat, planes, strict=True):

@@ -87,14 +87,8 @@ def three_errors(ax: Axes, rows: pd.DataFrame, x: str) -> None:
 
 
 def key(colour: str = INK, marker: str = "", linestyle: Any = "-", **more: Any) -> Line2D:
-    return Line2D(
-        [],
-        [],
-        color=colour,
-        marker=marker,
-        linestyle=linestyle,
-        **{"markerfacecolor": "white"} | more,
-    )
+    more.setdefault("markerfacecolor", "white")
+    return Line2D([], [], color=colour, marker=marker, linestyle=linestyle, **more)
 
 
 def error_keys() -> dict[str, Any]:
@@ -116,8 +110,8 @@ def legend(figure: Figure, keys: dict[str, Any], columns: int | None = None) -> 
 
 def heatmap(ax: Axes, rows: pd.DataFrame, x: str, y: str, value: str = "value", **look: Any) -> Any:
     cells = rows.pivot(index=y, columns=x, values=value)
-    look = {"cmap": "viridis", "vmin": 0, "vmax": 1, "rasterized": True} | look
-    image = ax.pcolormesh(cells.columns, cells.index, cells, **look)
+    defaults: dict[str, Any] = {"cmap": "viridis", "vmin": 0, "vmax": 1, "rasterized": True}
+    image = ax.pcolormesh(cells.columns, cells.index, cells, **defaults | look)
     # Lines drawn over the map must not stretch the axes beyond it.
     ax.set(xlim=ax.dataLim.intervalx, ylim=ax.dataLim.intervaly)
     return image

@@ -52,7 +52,7 @@ def separator_of(text: str, candidates: str = "\t;,| ") -> str | None:
 def read_delimited(
     path: Path, text: str, separator: str, wanted: Collection[str], as_text: Collection[str]
 ) -> Sheet:
-    """`wanted` names help to tell the header from a title. Columns named `as_text` stay as written."""
+    """`wanted` names help to tell the header from a title; `as_text` columns stay as written."""
     sample = _sample(text, separator)
     if not sample:
         raise ValueError(f"{path} is empty.")
@@ -85,7 +85,6 @@ def read_delimited(
             keep_default_na=False,
             na_values=[""],
             escapechar="\\" if separator == " " else None,
-            float_precision="round_trip",
             low_memory=False,
         )
     empty = frame.isna()

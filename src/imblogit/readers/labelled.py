@@ -41,6 +41,8 @@ def read_labelled(
         raise ValueError("Name the labels' column with --label, or their file with --labels.")
     named = [name for name in (label, groups, id_column) if name]
     sheet = read_sheet(path, matrix, named, features or ())
+    if not len(sheet.annotations):
+        raise ValueError(f"{path} has no rows.")
     present = {loose(name) for name in sheet.annotations}
     taken = [sheet.column_name(name) for name in named if loose(name) in present]
     sheet, id_name = with_ids(sheet, id_column, [*taken, *keep, *(features or ())])
@@ -61,7 +63,8 @@ def read_labelled(
     if features is not None:
         sheet = matched(sheet, features)
     elif sheet.X is None:
-        taken += [sheet.column_name(name) for name in drop] + [id_name] * (id_name is not None)
+        taken += [sheet.column_name(name) for name in drop]
+        taken += [] if id_name is None else [id_name]
         columns, left_out = feature_columns(
             sheet, taken, [sheet.column_name(name) for name in keep]
         )
@@ -105,7 +108,8 @@ def matched(sheet: Sheet, features: list[str]) -> Sheet:
         name for name, options in zip(features, found, strict=True) if len(options) != 1
     ]:
         raise ValueError(
-            f"{sheet.path} lacks {len(missing):,} of the model's {len(features):,} features: {listing(missing)}."
+            f"{sheet.path} lacks {len(missing):,} of the model's {len(features):,} features: "
+            f"{listing(missing)}."
         )
     names = [options[0] for options in found]
     return with_features(sheet, names).checked() if sheet.X is None else _subset(sheet, names)

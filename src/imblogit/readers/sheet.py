@@ -1,5 +1,6 @@
 """What every reader returns."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -99,15 +100,20 @@ def refuse_duplicates(path: Path, names: list[str]) -> None:
         )
 
 
+def tidy(name: str) -> str:
+    """Names that look the same are the same, whatever their spaces and accents are made of."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def loose(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return tidy(name).casefold()
 
 
 def as_text(values: Any) -> Array:
     """Labels as strings, with "" where one is missing. 1.0 and 1 are the same label."""
     codes, distinct = pd.factorize(pd.Series(values))
     names = [v.decode() if isinstance(v, bytes) else str(v) for v in distinct]
-    names = ["" if loose(name) in MISSING else name.strip() for name in names]
+    names = ["" if loose(name) in MISSING else tidy(name) for name in names]
     if all(name.removesuffix(".0").lstrip("-").isdigit() for name in names if name):
         names = [name.removesuffix(".0") for name in names]
     return np.array([*names, ""])[codes]

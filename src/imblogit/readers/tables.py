@@ -13,7 +13,8 @@ from imblogit.readers.sheet import MISSING, Sheet, as_text, refuse_duplicates
 
 # "ID2" is a gene, so a name must end in the word itself.
 _ID = re.compile(
-    r"(?i:|unnamed: \d+|index|row|row[ ._]?(names?|num(ber)?|no|id)|barcodes?|(.*[ ._-])?id)|.*[a-z](Id|ID)"
+    r"(?i:|unnamed: \d+|index|row|row[ ._]?(names?|num(ber)?|no|id)|barcodes?"
+    r"|(.*[ ._-])?id)|.*[a-z](Id|ID)"
 )
 _GROUP = re.compile(
     r"(?i)(donor|patient|subject|individual|participant|sample|batch|group|replicate|plate|site|fold)"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from imblogit.arrays import Array, Matrix
+from imblogit.arrays import Array, Matrix, Numbers
 from imblogit.errors import PrecisionError
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import unit_of, without_offset
@@ -27,10 +27,12 @@ def solve(X: Matrix, y: Array, C: float = np.inf) -> Margin:
             raise PrecisionError(f"C = {C:g} is too small for features of size {unit:.0e}.")
         margin = pivot(problem, *guess_support(problem)) or solve_in_stages(problem)
     slope = margin.slope / unit
-    return replace(margin, slope=slope, intercept=margin.intercept - offset @ slope, unit=unit)
+    return replace(
+        margin, slope=slope, intercept=margin.intercept - float(offset @ slope), unit=unit
+    )
 
 
-def rebalance(margin: float, intercept: float, tau: float) -> tuple[float, float]:
+def rebalance(margin: Numbers, intercept: Numbers, tau: Numbers) -> tuple[Numbers, Numbers]:
     """The margin of y = −1 and the intercept, once y = +1 gets τ times that margin."""
     kappa = 2 * margin / (1 + tau)
     return kappa, intercept + margin - kappa

@@ -79,7 +79,7 @@ def _at_most_square(X: Matrix, ranges: Array) -> tuple[Matrix, Array | None]:
 def _minimise(
     X: Matrix, y: Array, targets: Array, softness: float, slope: Array, intercept: float
 ) -> tuple[Array, float]:
-    """Minimise softness·‖w‖² + Σ (target − y·f)₊², which is quadratic for each set of short rows."""
+    """Minimise softness·‖w‖² + Σ (target − y·f)₊²: a quadratic for each set of short rows."""
     shortfall = targets - y * (X @ slope + intercept)
     for _ in range(_NEWTON_STEPS):
         short = shortfall > 0
@@ -87,7 +87,8 @@ def _minimise(
         if short.any():
             turn, shift = _newton_step(X[short], (y * shortfall)[short], softness, slope)
         gain = y * (X @ turn + shift)
-        length = _line_search(shortfall, gain, softness * slope @ turn, softness * turn @ turn)
+        linear, quadratic = softness * np.array([slope @ turn, turn @ turn])
+        length = _line_search(shortfall, gain, linear, quadratic)
         slope, intercept = slope + length * turn, intercept + length * shift
         shortfall = targets - y * (X @ slope + intercept)
         if np.abs(shortfall[short != (shortfall > 0)]).max(initial=0) < 1e-13:
@@ -112,7 +113,7 @@ def _newton_step(X: Matrix, residual: Array, softness: float, slope: Array) -> t
         stacked = np.block(
             [[dense(X) - centre, centred[:, None]], [root * np.eye(d), -root * slope[:, None]]]
         )
-        r = np.linalg.qr(stacked, mode="r")
+        r = np.asarray(np.linalg.qr(stacked, mode="r"))
         turn = linalg.solve_triangular(r[:d, :d], r[:d, d])
     return turn, residual.mean() - centre @ turn
 

@@ -44,7 +44,7 @@ def _nearest(weights: Array, gradient: Array, surplus: float) -> Array:
 def _descend(
     X: Matrix, y: Array, split: int, softness: np.float32, weights: Array, steps: int
 ) -> tuple[Array, Array]:
-    """Accelerated projected gradient on the squared distance, adapting to the curvature it meets."""
+    """Accelerated projected gradient on the squared distance, adapting to its curvature."""
     joint = X.T @ (y * weights)
     ahead, joint_ahead, curvature = weights, joint, None
     for step in range(steps):

@@ -1,4 +1,4 @@
-"""Read the members of a .tar.gz into memory. Nothing is unpacked, so nothing can escape a folder."""
+"""Read the members of a .tar.gz into memory. Nothing is unpacked, so nothing can escape."""
 
 import gzip
 import re

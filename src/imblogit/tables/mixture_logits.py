@@ -1,9 +1,12 @@
 """One large fit to the mixture, beside its limit."""
 
+from functools import partial
+
 import pandas as pd
 from scipy.special import ndtr
 
 from imblogit import theory
+from imblogit.arrays import Array
 from imblogit.tables.distributions import check, distance, histograms, law
 from imblogit.tables.layout import CLASSES, stacked
 
@@ -19,9 +22,7 @@ def gmm_logits(fits: pd.DataFrame, *, mu: float) -> pd.DataFrame:
     for y, name in CLASSES.items():
         centre = fit["rho"] * mu + y * fit["beta0"]
         margins = y * fits.logit[fits.y == y].to_numpy()
-        truncated = distance(
-            "truncation", margins, lambda m, c=centre: ndtr(m - c) * (m > fit["kappa"])
-        )
+        truncated = distance("truncation", margins, partial(_truncated_law, centre, fit["kappa"]))
         checks.append(truncated | {"class": name})
     bars = histograms(fits, margins=True, bins=48)
     masses = {name: limit.margin_mass(y) for y, name in CLASSES.items()}
@@ -29,3 +30,7 @@ def gmm_logits(fits: pd.DataFrame, *, mu: float) -> pd.DataFrame:
     return stacked(
         bars, law("test law", limit.test_density, fits.logit), pd.DataFrame(checks), limit=limits
     )
+
+
+def _truncated_law(centre: float, kappa: float, margins: Array) -> Array:
+    return ndtr(margins - centre) * (margins > kappa)

@@ -23,7 +23,7 @@ def loo_logits(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def remedies(fits: pd.DataFrame) -> pd.DataFrame:
-    """An `excess` is over RebalancedClassifier on the same split, which cancels most of the noise."""
+    """An `excess` is over RebalancedClassifier on the same split, which cancels noise."""
     ours = fits[fits.remedy == "RebalancedClassifier"].set_index(["panel", "run"])
     ours = fits[["panel", "run"]].join(ours, on=["panel", "run"])
     measured = {name: fits[name] for name in ("balanced", "total", "brier", "change")}

@@ -43,7 +43,7 @@ def anisotropic(
     tau: ArrayLike = 1,
     minority_weight: ArrayLike = 1,
 ) -> AnisotropicLimit:
-    """The limit for n rows of x | Y ~ N(Yμ, Σ): max-margin, or logistic regression if `l2` is given.
+    """The limit for n rows of x | Y ~ N(Yμ, Σ): max-margin, or with `l2` logistic regression.
 
     `eigenvalues` are Σ's and `mean` holds μ's coordinates in its eigenbasis; the other arguments
     broadcast. `tau` acts on max-margin alone, and `minority_weight` on logistic regression alone.

@@ -126,7 +126,7 @@ class Equations:
         step, worst = np.zeros(4), np.inf
         for _ in range(40):
             residuals = self._evaluate(unknowns + step + probes)[0]
-            size = np.linalg.norm(residuals[0])
+            size = float(np.linalg.norm(residuals[0]))
             if size < 1e-12:
                 return unknowns + step
             if not (np.isfinite(residuals).all() and size < 2 * worst):
@@ -141,7 +141,7 @@ class Equations:
         return None
 
     def _evaluate(self, unknowns: Array) -> tuple[Array, tuple[Array, ...]]:
-        """The residuals at each row of unknowns, all of order 1, and the `Solution` it stands for."""
+        """For each row of unknowns: the residuals, all of order 1, and the `Solution`."""
         spread, gamma = np.exp(unknowns[:, 1]), np.exp(unknowns[:, 3])
         signal, beta0 = unknowns[:, 0] * spread, unknowns[:, 2] * (1 + spread)
         weights = np.array([self.minority_weight, 1.0])

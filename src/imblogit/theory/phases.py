@@ -11,7 +11,7 @@ from imblogit.theory.arguments import checked
 
 @dataclass(frozen=True)
 class HighImbalance:
-    """Both errors vanish for τ = dʳ with r between `r_low` and `r_high`; NaN where no r is known."""
+    """Both errors vanish for τ = dʳ with r between `r_low` and `r_high`; NaN if none is known."""
 
     phase: Numbers
     r_low: Numbers

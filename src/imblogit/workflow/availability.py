@@ -51,5 +51,6 @@ class Archives:
                 reason = f"the download failed ({error})"
         return (
             f"The {name} data is not here, and {reason}. Run again with a network, or fetch {url} "
-            f"and add `--config {name}=PATH`, where PATH is {_LOCAL_FORMS.get(name, 'that archive')}."
+            f"and add `--config {name}=PATH`, where PATH is "
+            f"{_LOCAL_FORMS.get(name, 'that archive')}."
         )

@@ -16,7 +16,7 @@ from imblogit.receipts import recorded_hashes, sha256
 def write_manifest(
     path: Path, config: dict[str, Any], checkout: Path, sources: Iterable[Path], folders: list[Path]
 ) -> None:
-    """Say how the artifacts in `folders` were made. Their hashes date from when they were written."""
+    """Say how the artifacts in `folders` were made. Each hash dates from its file's writing."""
     code = sorted([*checkout.glob("src/**/*.py"), *checkout.glob("workflow/**/*.*")])
     code = [checkout / "Snakefile", *(file for file in code if file.suffix != ".pyc")]
     manifest = {

@@ -1,0 +1,32 @@
+name: checks
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        python: ["3.11", "3.14"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: .ci/run
+      - run: make ARGS="all verify --configfile config/quick.yaml"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: figures-${{ matrix.python }}
+          path: |
+            quick/figures
+            quick/results/claims.*
