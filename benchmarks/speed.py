@@ -3,11 +3,14 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from commands import command_line, workflow
 from estimators import leave_one_out, rebalanced
 from experiments import experiments, limits
+from imblogit import MaxMarginClassifier
 from solver import scaling, solver
 
 SECTIONS = {
@@ -30,6 +33,9 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; the default is all")
     parser.add_argument("--threads", type=int, default=1, help="for every contender alike")
     arguments = parser.parse_args()
+    # Load the compiled code once, so that no timing includes it.
+    for container in (np.array, sparse.csr_array):
+        MaxMarginClassifier().fit(container([[0.0], [1.0]]), [0, 1])
     with threadpool_limits(arguments.threads):
         for name in arguments.sections or SECTIONS:
             table = SECTIONS[name](arguments.ifnb).to_markdown(floatfmt=".4g").replace("nan", "   ")

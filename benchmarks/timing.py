@@ -27,6 +27,7 @@ def cost(work: Callable[[], Any], limit: float = 600) -> Cost:
 
     def child() -> None:
         warnings.simplefilter("ignore")
+        sender.send(psutil.Process().memory_info().rss)
         times: list[float] = []
         while sum(times) < 1:
             start = time.perf_counter()
@@ -34,9 +35,9 @@ def cost(work: Callable[[], Any], limit: float = 600) -> Cost:
             times.append(time.perf_counter() - start)
         sender.send((min(times), answer))
 
-    before = psutil.Process().memory_info().rss
     process = multiprocessing.get_context("fork").Process(target=child)
     process.start()
+    before = receiver.recv()
     deadline = time.perf_counter() + limit
     peak = _watch(
         process.pid,

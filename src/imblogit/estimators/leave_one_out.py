@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from imblogit.arrays import Array, Matrix
@@ -68,10 +69,12 @@ def _refitted(model: Model, X: Matrix, labels: Array, folds: list[Array]) -> Arr
 def _max_margin(
     model: MaxMarginClassifier, X: Matrix, labels: Array, signs: Array, logits: Array
 ) -> Array:
-    support, pulls = model.support_, model.dual_coef_[0]
-    fitted = support.max() < len(signs) and np.array_equal(np.sign(pulls), signs[support])
-    rows = without_offset(X[support])[0] if fitted else None
-    if rows is None or np.linalg.norm(pulls @ rows - model.coef_[0]) > 1e-3:
+    pulls = np.bincount(model.support_, model.dual_coef_[0], len(signs))[: len(signs)]
+    # A row that lies on the margin with no multiplier takes over from its twin.
+    edges = np.where(signs > 0, logits[signs > 0].min(), logits[signs < 0].max())
+    support = np.flatnonzero((pulls != 0) | (np.abs(logits - edges) < 1e-9 * model.margin_))
+    rows, pulls = without_offset(X[support])[0], pulls[support]
+    if np.any(pulls * signs[support] < 0) or np.linalg.norm(pulls @ rows - model.coef_[0]) > 1e-3:
         raise ValueError("X and y must be the rows that the model was fitted to, in that order.")
 
     # A hard margin is the limit of great weights.
@@ -118,5 +121,9 @@ def _logistic(
         # liblinear penalises the intercept, as one more feature.
         constant = np.full((len(signs), 1), model.intercept_scaling)
         X = sparse.hstack([X, constant], "csr") if sparse.issparse(X) else np.hstack([X, constant])
-    shares = residual_shares(X, weights, intercept=free)
+    # A row far beyond the margin neither moves when it is left out nor matters to the others.
+    felt = pulls * (row_norms(X, squared=True) + 1 / weights.sum()) > 1e-3
+    felt |= weights > 1e-3 * weights.mean()
+    shares = np.ones(len(signs))
+    shares[felt] = residual_shares(X[felt], weights[felt], intercept=free)
     return logits - signs * (1 / shares - 1) / expit(margins)

@@ -9,7 +9,8 @@ from scipy.linalg import norm
 
 from imblogit.arrays import Array, Matrix
 from imblogit.estimators.linear import LinearClassifier, rarer_class
-from imblogit.solvers.max_margin import rebalance, solve
+from imblogit.solvers.margin_problem import rebalance
+from imblogit.solvers.max_margin import solve
 
 
 class MaxMarginClassifier(LinearClassifier):

@@ -1,7 +1,7 @@
 """How much of each row's residual a weighted ridge fit leaves unexplained."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from imblogit import memory
 from imblogit.arrays import Array, Matrix
@@ -36,8 +36,10 @@ def residual_shares(X: Matrix, weights: Array, *, intercept: bool = True) -> Arr
     inverse = _inverse_factor(scatter(rows) - np.outer(centre, centre))
     shares, rows = 1 - constant**2, rows if isinstance(rows, np.ndarray) else rows.tocsr()
     for part in row_blocks(rows):
-        whitened = (dense(rows[part]) - np.outer(constant[part], centre)) @ inverse.T
-        shares[part] -= np.einsum("ij,ij->i", whitened, whitened)
+        centred = dense(rows[part]) - np.outer(constant[part], centre)
+        with lapack_threads(d):
+            whitened = blas.dtrmm(1.0, inverse.T, centred.T, trans_a=True, overwrite_b=True)
+        shares[part] -= np.einsum("ij,ij->j", whitened, whitened)
     return np.maximum(shares, 1e-15)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imblogit.arrays import Array, Matrix
+from imblogit.arrays import Array, Matrix, Numbers
 
 GAP_TOLERANCE = 1e-9
 
@@ -34,8 +34,13 @@ class Problem:
     y: Array
     softness: float
 
-    def certify(self, slope: Array, intercept: float, multipliers: Array) -> Margin | None:
-        """Make both points feasible, and accept them if their objectives agree."""
+    def certify(
+        self, slope: Array, intercept: float, multipliers: Array, logits: Array | None = None
+    ) -> Margin | None:
+        """Make both points feasible, and accept them if their objectives agree.
+
+        `logits` is X @ slope, if the caller has it.
+        """
         positive = self.y > 0
         multipliers = np.maximum(multipliers, 0)
         masses = multipliers[positive].sum(), multipliers[~positive].sum()
@@ -45,7 +50,7 @@ class Problem:
         pull = self.X.T @ (self.y * multipliers)
         dual = multipliers.sum() - (pull @ pull + self.softness * multipliers @ multipliers) / 2
 
-        logits = self.X @ slope
+        logits = self.X @ slope if logits is None else logits
         shortfall = np.maximum(1 - self.y * (logits + intercept), 0)
         primal = np.inf
         if self.softness:
@@ -59,3 +64,9 @@ class Problem:
         if abs(gap) < GAP_TOLERANCE:
             return Margin(slope, float(intercept), multipliers, max(float(gap), 0.0))
         return None
+
+
+def rebalance(margin: Numbers, intercept: Numbers, tau: Numbers) -> tuple[Numbers, Numbers]:
+    """The margin of y = −1 and the intercept, once y = +1 gets τ times that margin."""
+    kappa = 2 * margin / (1 + tau)
+    return kappa, intercept + margin - kappa

@@ -51,17 +51,6 @@ def row_blocks(X: Matrix) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, X.shape[0], size))
 
 
-def rows_in_single(X: Matrix, rows: Array) -> Matrix:
-    """X[rows] in single precision, gathered in pieces that stay in cache."""
-    if sparse.issparse(X):
-        return X[rows].astype(np.float32)
-    gathered = np.empty((len(rows), X.shape[1]), np.float32)
-    size = max(2**15 // X.shape[1], 1)
-    for start in range(0, len(rows), size):
-        gathered[start : start + size] = X[rows[start : start + size]]
-    return gathered
-
-
 def is_thin(X: Matrix) -> bool:
     return sparse.issparse(X) and X.nnz < _THIN * X.shape[0] * X.shape[1]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from imblogit.arrays import Array, Matrix, Numbers
+from imblogit.arrays import Array, Matrix
 from imblogit.errors import PrecisionError
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import unit_of, without_offset
@@ -25,14 +25,10 @@ def solve(X: Matrix, y: Array, C: float = np.inf) -> Margin:
         problem = Problem(X if unit == 1 else X / unit, y, 1 / (2 * C) / unit / unit)
         if not np.isfinite(problem.softness):
             raise PrecisionError(f"C = {C:g} is too small for features of size {unit:.0e}.")
-        margin = pivot(problem, *guess_support(problem)) or solve_in_stages(problem)
+        guess = guess_support(problem)
+        margin = guess if isinstance(guess, Margin) else pivot(problem, *guess)
+        margin = margin or solve_in_stages(problem)
     slope = margin.slope / unit
     return replace(
         margin, slope=slope, intercept=margin.intercept - float(offset @ slope), unit=unit
     )
-
-
-def rebalance(margin: Numbers, intercept: Numbers, tau: Numbers) -> tuple[Numbers, Numbers]:
-    """The margin of y = −1 and the intercept, once y = +1 gets τ times that margin."""
-    kappa = 2 * margin / (1 + tau)
-    return kappa, intercept + margin - kappa

@@ -1,7 +1,8 @@
 """The fast path: solve for a guessed support, and exchange rows until the guess is right.
 
 Residuals are exact and corrections come from a single-precision factor, so each round that leaves
-the support alone is a step of iterative refinement.
+the support alone is a step of iterative refinement. Rounds look only at a working set of rows near
+the margin; all the rows are checked once that is solved.
 """
 
 import numpy as np
@@ -10,101 +11,112 @@ from scipy import sparse
 from imblogit import memory
 from imblogit.arrays import Array, Matrix
 from imblogit.solvers.margin_problem import Margin, Problem
-from imblogit.solvers.matrices import cholesky, cholesky_solve, dense, is_thin, rows_in_single
+from imblogit.solvers.matrices import cholesky, cholesky_solve, dense, is_thin
 
 _ROUNDS = 60
 _PATIENCE = 6
-_RESIDUAL = 1e-11
+_RESIDUAL = 1e-10
 
 
 def pivot(problem: Problem, near: Array, weights: Array) -> Margin | None:
     """The certified optimum, or None if the exchanges do not settle."""
-    X, y = problem.X, problem.y
     # More rows than this make the system singular, or slower than the primal one.
-    capacity = X.shape[1] + 1
+    capacity = problem.X.shape[1] + 1
     if np.count_nonzero(weights) > 1.3 * capacity:
         return None
-    support = np.sort(near[np.argsort(-weights)[: min(np.count_nonzero(weights), capacity)]])
-    gram = _GramCache(X, np.concatenate([support, np.setdiff1d(near, support)]))
+    work = _WorkingSet(problem, near)
+    # From here on, `support` holds positions in the working set.
+    support = np.sort(np.argsort(-weights)[: min(np.count_nonzero(weights), capacity)])
     factor, fewest, stalled = None, np.inf, 0
     for _ in range(_ROUNDS):
         if factor is None:
-            if abs(y[support].sum()) == len(support):
-                return None
-            if (factor := _factor(gram.block(support), problem.softness)) is None:
+            if (factor := work.factor(support)) is None:
                 return None
             ones = cholesky_solve(factor, np.ones(len(support)))
-            pulls, intercept, residual, error = np.zeros(len(y)), 0.0, y[support], np.inf
+            pulls, intercept, residual, error = np.zeros(len(work.y)), 0.0, work.y[support], np.inf
         # Solve (K + softness·I)·change + shift = residual, with the changes summing to 0.
         free = cholesky_solve(factor, residual)
         shift = free.sum() / ones.sum()
         pulls[support] += free - shift * ones
         intercept += shift
-        slope = X.T @ pulls
-        multipliers = y * pulls
-        shortfall = 1 - y * (X @ slope + intercept) - problem.softness * multipliers
-        residual = (y * shortfall)[support]
+        slope, multipliers = pulls @ work.X, work.y * pulls
+        shortfall = 1 - work.y * (work.X @ slope + intercept) - problem.softness * multipliers
+        residual = (work.y * shortfall)[support]
         previous, error = error, np.abs(residual).max()
+        converged = not _RESIDUAL < error < previous / 2
 
         # Trust only what stands clear of the solve's own error.
-        shortfall[support] = 0
-        entering = np.flatnonzero(shortfall > max(2 * error, _RESIDUAL))
-        leaving = multipliers[support] < -max(error, _RESIDUAL) * multipliers.max()
+        noise, shortfall[support] = max(2 * error, _RESIDUAL), 0
+        leaving = multipliers[support] < -noise * multipliers.max()
+        if not (leaving.any() or shortfall.max() > noise) and converged:
+            logits = problem.X @ slope
+            admitted = work.admit(1 - problem.y * (logits + intercept), noise)
+            shortfall, fewest = np.append(shortfall, admitted), np.inf
+        entering = np.flatnonzero(shortfall > noise)
+
         if exchanges := len(entering) + leaving.sum():
             fewest, stalled = min(fewest, exchanges), 0 if exchanges < fewest else stalled + 1
             if stalled > _PATIENCE:
                 return None
-            support = support[~leaving]
-            room = max((capacity - len(support)) // 2, 1)
-            support = np.union1d(support, entering[np.argsort(-shortfall[entering])[:room]])
-            factor = None
-        elif not _RESIDUAL < error < previous / 2:
-            return problem.certify(slope, intercept, multipliers) if error < 1e-9 else None
+            room = max((capacity - np.sum(~leaving)) // 2, 1)
+            worst = entering[np.argsort(-shortfall[entering])[:room]]
+            support, factor = np.union1d(support[~leaving], worst), None
+        elif converged:
+            everyone = np.bincount(work.rows, multipliers, len(problem.y))
+            return problem.certify(slope, intercept, everyone, logits) if error < 1e-9 else None
     return None
 
 
-def _factor(gram: Array, softness: float) -> Array | None:
-    size = len(gram)
-    level = gram.trace() / size
-    # A constant changes no solution with Σa = 0, and the jitter lets duplicate rows through.
-    gram += level / size
-    gram.flat[:: size + 1] += softness + 1e-6 * level
-    return cholesky(gram)
+class _WorkingSet:
+    """Some of the problem's rows, and their inner products in single precision."""
 
-
-class _GramCache:
-    """Single-precision inner products among the rows met so far."""
-
-    def __init__(self, X: Matrix, rows: Array) -> None:
+    def __init__(self, problem: Problem, rows: Array) -> None:
+        X = problem.X
         memory.require(
-            12 * len(rows) ** 2 + (not is_thin(X)) * 16 * len(rows) * X.shape[1],
+            12 * len(rows) ** 2 + (not is_thin(X)) * 20 * len(rows) * X.shape[1],
             f"A margin with about {len(rows):,} support vectors",
             "Use fewer rows or features.",
         )
-        self._X, self._centre = X, None
-        self._slots = np.full(X.shape[0], -1)
-        self._slots[rows] = np.arange(len(rows))
-        self._rows = self._fetch(rows)
-        self._gram = dense(self._rows @ self._rows.T, np.float32)
+        self._problem, self.rows, self.X, self.y = problem, rows, X[rows], problem.y[rows]
+        # Centring spares single precision the part that all rows have in common.
+        self._centre = dense(self.X[:: len(rows) // 64 + 1], np.float32).mean(axis=0)
+        self._single = self._narrowed(self.X)
+        self._gram = dense(self._single @ self._single.T, np.float32)
 
-    def block(self, rows: Array) -> Array:
-        if len(unseen := rows[self._slots[rows] < 0]):
-            known = len(self._gram)
-            self._slots[unseen] = known + np.arange(len(unseen))
-            fetched = self._fetch(unseen)
-            stack = sparse.vstack if sparse.issparse(fetched) else np.vstack
-            self._rows = stack([self._rows, fetched])
-            border = dense(fetched @ self._rows.T, np.float32)
-            self._gram = np.block([[self._gram, border[:, :known].T], [border]])
-        slots = self._slots[rows]
-        return self._gram.take(slots, axis=0).take(slots, axis=1)
+    def admit(self, shortfall: Array, noise: float) -> Array:
+        """If any outside row falls short, add those that nearly do too, and return by how much."""
+        shortfall[self.rows] = -np.inf
+        if not (short := np.sum(shortfall > noise)):
+            return np.empty(0)
+        known = len(self.rows)
+        new = np.argsort(-shortfall)[: min(2 * short + 8, known, len(shortfall) - known)]
+        fetched = self._problem.X[new]
+        narrowed = self._narrowed(fetched)
+        self.rows, self.X = np.append(self.rows, new), _stacked(self.X, fetched)
+        self.y, self._single = self._problem.y[self.rows], _stacked(self._single, narrowed)
+        border = dense(self._single @ narrowed.T, np.float32).T
+        self._gram = np.block([[self._gram, border[:, :known].T], [border]])
+        return shortfall[new]
 
-    def _fetch(self, rows: Array) -> Matrix:
-        fetched = rows_in_single(self._X, rows)
-        if is_thin(self._X):
-            return fetched
-        fetched = dense(fetched, np.float32)
-        if self._centre is None:
-            self._centre = fetched.mean(axis=0)
-        fetched -= self._centre
-        return fetched
+    def factor(self, support: Array) -> Array | None:
+        """Of K + softness·I on these positions, or None if it cannot define a margin."""
+        size = len(support)
+        if abs(self.y[support].sum()) == size:
+            return None
+        gram = self._gram.take(support, axis=0).take(support, axis=1)
+        level = gram.trace() / size
+        # A constant changes no solution that sums to 0, and the jitter lets duplicate rows through.
+        gram += level / size
+        gram.flat[:: size + 1] += self._problem.softness + 1e-6 * level
+        return cholesky(gram)
+
+    def _narrowed(self, X: Matrix) -> Matrix:
+        if is_thin(self._problem.X):
+            return X.astype(np.float32)
+        narrowed = dense(X, np.float32)
+        narrowed -= self._centre
+        return narrowed
+
+
+def _stacked(top: Matrix, bottom: Matrix) -> Matrix:
+    return sparse.vstack([top, bottom]) if sparse.issparse(top) else np.vstack([top, bottom])

@@ -1,76 +1,133 @@
-"""A cheap guess at the support vectors: the nearest points of the two classes' convex hulls."""
+"""A cheap guess at the support vectors, by coordinate ascent on the dual.
+
+A row is read once per sweep and updates the slope at once, which no sequence of matrix products
+can match; hence Numba. Rows are centred implicitly, so X is neither copied nor made dense.
+"""
 
 import numpy as np
+from numba import njit
+from scipy import sparse
 
-from imblogit.arrays import Array, Matrix
-from imblogit.solvers.margin_problem import Problem
-from imblogit.solvers.matrices import rows_in_single
+from imblogit.arrays import Array
+from imblogit.solvers.margin_problem import Margin, Problem
 
-# Steps on all rows, and then on ever fewer: (steps, rows kept per row in use).
-_STAGES = ((9, 1.3), (12, 1.2), (16, 1.2), (24, 1.2), (40, 1.2), (64, 1.2), (100, 1.2), (160, 1.2))
+_OVERRELAXATION = 1.35
+# The price of Σ y·multiplier ≠ 0, as a share of a row's squared length.
+_STIFFNESS = 0.05
+# Root-mean-square distances from the margin: where set-aside rows get a second look, where the
+# support is nearly always right, and where the answer is exact.
+_SECOND_LOOK, _ROUGH, _EXACT = 0.02, 0.005, 1e-12
 
-
-def guess_support(problem: Problem) -> tuple[Array, Array]:
-    """The rows near the margin and their weights, which are 0 off the guessed support."""
-    rows = np.argsort(-problem.y, kind="stable")
-    X, y = rows_in_single(problem.X, rows), problem.y[rows].astype(np.float32)
-    split = int((y > 0).sum())
-    weights = np.where(y > 0, 1 / split, 1 / (len(y) - split)).astype(np.float32)
-    for steps, surplus in _STAGES:
-        before = weights > 0
-        weights, gradient = _descend(X, y, split, np.float32(problem.softness), weights, steps)
-        in_use = np.count_nonzero(weights)
-        settled = np.sum(before != (weights > 0)) < 0.08 * in_use and in_use <= X.shape[1]
-        hopeless = steps > 12 and in_use > 4 * X.shape[1]
-        classes = slice(split), slice(split, None)
-        near = np.concatenate(
-            [_nearest(weights[c], gradient[c], 1.04 if settled else surplus) for c in classes]
-        )
-        if settled or hopeless:
-            return rows[near], weights[near]
-        if near.mean() < 0.85:
-            X, y, rows, weights = X[near], y[near], rows[near], weights[near]
-            split = int((y > 0).sum())
-    return rows, weights
+_compiled = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 
 
-def _nearest(weights: Array, gradient: Array, surplus: float) -> Array:
-    """The rows in use, and those that come closest to being used."""
-    count = min(int(surplus * np.count_nonzero(weights)) + 8, len(weights))
-    priority = np.where(weights > 0, -np.inf, gradient)
-    return priority <= np.partition(priority, count - 1)[count - 1]
+def guess_support(problem: Problem) -> Margin | tuple[Array, Array]:
+    """The rows near the margin and their multipliers, which are 0 off the guessed support.
+
+    Sweeps over sparse rows are so cheap that they often reach the certified optimum itself.
+    """
+    X, y, (n, d) = problem.X, problem.y, problem.X.shape
+    if sparse.issparse(X):
+        entries = X.data, X.indices.view(f"u{X.indices.itemsize}"), X.indptr.astype(np.int64)
+        tolerance, centre = _EXACT, np.full(n, 1 / n) @ X
+    else:
+        entries = np.ravel(X), np.empty(0, np.uint32), d * np.arange(n + 1)
+        tolerance, centre = _ROUGH, X[:: n // 200 + 1].mean(axis=0)
+    multipliers, slack, residual = _ascend(*entries, centre, y, problem.softness, tolerance)
+    if residual < _EXACT:
+        slope = (y * multipliers) @ X
+        logits = X @ slope
+        intercept = np.mean((y - logits - y * problem.softness * multipliers)[multipliers > 0])
+        if margin := problem.certify(slope, intercept, multipliers, logits):
+            return margin
+    slack[multipliers > 0] = -np.inf
+    near = np.argsort(slack)[: int(1.06 * np.count_nonzero(multipliers)) + 8]
+    return near, multipliers[near]
 
 
-def _descend(
-    X: Matrix, y: Array, split: int, softness: np.float32, weights: Array, steps: int
-) -> tuple[Array, Array]:
-    """Accelerated projected gradient on the squared distance, adapting to its curvature."""
-    joint = X.T @ (y * weights)
-    ahead, joint_ahead, curvature = weights, joint, None
-    for step in range(steps):
-        gradient = y * (X @ joint_ahead) + softness * ahead
-        if curvature is None:
-            curvature = (np.std(gradient[:split]) + np.std(gradient[split:])) / weights.max() / 4
-        for _ in range(20):
-            target = ahead - gradient / curvature
-            moved = np.concatenate([_onto_simplex(target[:split]), _onto_simplex(target[split:])])
-            joint_moved = X.T @ (y * moved)
-            change, joint_change = moved - ahead, joint_moved - joint_ahead
-            met = joint_change @ joint_change / (change @ change) + softness
-            if not met > 1.3 * curvature:
-                break
-            curvature = 1.1 * met
-        if not np.isfinite(met):
+@_compiled
+def _ascend(
+    values: Array,
+    columns: Array,
+    starts: Array,
+    centre: Array,
+    y: Array,
+    softness: float,
+    tolerance: float,
+) -> tuple[Array, Array, float]:
+    """The multipliers, each row's slack when it was last visited, and the last sweep's residual."""
+    n, d = len(y), len(centre)
+    multipliers, slack, along, lengths = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
+    # The slope is pull − imbalance·centre, where pull = Σ y·multiplier·x.
+    pull, imbalance, pull_along, centre_square = np.zeros(d), 0.0, 0.0, np.sum(centre * centre)
+    # An augmented Lagrangian drives the imbalance to 0, and its multiplier is the intercept.
+    intercept, stiffness, cutoff, residual = 0.0, 0.0, 1e30, 1.0
+    rows, count, looked_again, state = np.arange(n), n, False, 1
+    # About d sweeps cost as much as the safeguard would.
+    for sweep in range(50 + 2 * min(n, d)):
+        state = _shuffle(rows[:count], state)
+        kept, used, squares = 0, 0, 0.0
+        for i in rows[:count]:
+            row, where = values[starts[i] : starts[i + 1]], columns[starts[i] : starts[i + 1]]
+            if sweep == 0:
+                along[i] = _dot(row, where, centre)
+                lengths[i] = _dot(row, where[:0], row) - 2 * along[i] + centre_square
+                stiffness += (_STIFFNESS * lengths[i] - stiffness) / (kept + 1)
+            logit = _dot(row, where, pull) - pull_along + intercept
+            logit += imbalance * (stiffness + centre_square - along[i])
+            old = multipliers[i]
+            slack[i] = y[i] * logit - 1 + softness * old
+            if old == 0 and slack[i] > cutoff:
+                continue
+            rows[kept], kept = i, kept + 1
+            new = max(old - _OVERRELAXATION * slack[i] / (lengths[i] + stiffness + softness), 0.0)
+            used += new > 0
+            if new != old:
+                multipliers[i], step = new, y[i] * (new - old)
+                _add(step, row, where, pull)
+                imbalance += step
+                pull_along += step * along[i]
+                squares += slack[i] ** 2
+        intercept += stiffness * imbalance
+        residual = np.sqrt(squares / max(used, 1)) + abs(stiffness * imbalance) / 10
+        # The nearer the support is to d rows, the more a small residual can still hide.
+        room = min(1, max(2.5 * (1 - used / (d + 1)), 0.1) ** 2)
+        count, cutoff = kept, max(1.2 * residual, 0.05) / np.sqrt(room)
+        if residual < _SECOND_LOOK * room and not looked_again:
+            rows, count, looked_again = np.arange(n), n, True
+        elif residual < tolerance * room or (sweep > 20 and used > 3 * d):
             break
-        curvature = max(0.8 * curvature, met)
-        momentum = np.float32((step + 1) / (step + 4))
-        ahead = moved + momentum * (moved - weights)
-        joint_ahead = joint_moved + momentum * (joint_moved - joint)
-        weights, joint = moved, joint_moved
-    return weights, gradient
+    return multipliers, slack, residual
 
 
-def _onto_simplex(point: Array) -> Array:
-    point = point - point.max()
-    levels = (np.cumsum(np.sort(point)[::-1]) - 1) / np.arange(1, len(point) + 1, dtype=point.dtype)
-    return np.maximum(point - levels.max(), 0)
+@_compiled
+def _shuffle(rows: Array, state: int) -> int:
+    """With a generator of its own, which leaves every global one alone."""
+    for i in range(1, len(rows)):
+        state = state * 48271 % 2147483647
+        j = state % (i + 1)
+        rows[i], rows[j] = rows[j], rows[i]
+    return state
+
+
+@_compiled
+def _dot(row: Array, columns: Array, vector: Array) -> float:
+    """A dense row has no columns."""
+    total = 0.0
+    if len(columns):
+        for k in range(len(row)):
+            total += row[k] * vector[columns[k]]
+    else:
+        for k in range(len(row)):
+            total += row[k] * vector[k]
+    return total
+
+
+@_compiled
+def _add(step: float, row: Array, columns: Array, vector: Array) -> None:
+    if len(columns):
+        for k in range(len(row)):
+            vector[columns[k]] += step * row[k]
+    else:
+        for k in range(len(row)):
+            vector[k] += step * row[k]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from imblogit import theory
 from imblogit.grids import Grid, crossed, even
-from imblogit.solvers.max_margin import rebalance
+from imblogit.solvers.margin_problem import rebalance
 from imblogit.tables.layout import curves, errors, simulation, stacked
 
 
