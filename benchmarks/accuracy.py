@@ -21,6 +21,7 @@ from imblogit.seeds import stream
 from tasks import Task, tasks
 
 USUAL = ["weights", "SMOTE", "undersampling", "LogisticRegressionCV", "tuned threshold"]
+SLOW = ["shrinkage LDA", "grid and threshold"]
 
 
 def classifiers() -> dict[str, Any]:
@@ -47,6 +48,9 @@ def measure(name: str, task: Task, split: int) -> dict[str, Any]:
     weights = (np.bincount(y) / np.bincount(y_test))[y_test]
     found: dict[str, Any] = {"task": name}
     for method, model in classifiers().items():
+        # These two take most of the time, so they meet only every third split.
+        if method in SLOW and split % 3:
+            continue
         model.fit(X, y)
         if method == "grid and threshold":
             model = TunedThresholdClassifierCV(model.best_estimator_).fit(X, y)
@@ -67,11 +71,10 @@ def main(ifnb: Path, splits: int) -> None:
             for name, task in group.items()
             for split in range(splits)
         )
-        means = pd.DataFrame(Parallel(-1)(jobs)).groupby("task", sort=False).mean()
-        peers = {"best usual": means[USUAL].min(axis=1)} | dict(
-            means[["shrinkage LDA", "grid and threshold"]].items()
-        )
-        table = pd.DataFrame({f"÷ {name}": means.ours / errors for name, errors in peers.items()})
+        runs = pd.DataFrame(Parallel(-1)(jobs))
+        means, paired = (r.groupby("task", sort=False).mean() for r in (runs, runs.dropna()))
+        table = pd.DataFrame({"÷ best usual": means.ours / means[USUAL].min(axis=1)})
+        table = table.assign(**{f"÷ {name}": paired.ours / paired[name] for name in SLOW})
         table["Brier ÷ calibrated"] = means["Brier ours"] / means["Brier calibrated"]
         table.loc["geometric mean"] = np.exp(np.log(table).mean())
         table.insert(0, "balanced error", means.ours)
@@ -81,4 +84,4 @@ def main(ifnb: Path, splits: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 20)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 30)

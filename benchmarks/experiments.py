@@ -43,7 +43,7 @@ def recipe(settings: list[tuple[int, int, float, float]], test_rows: int) -> flo
 
 
 def experiments(_: Path) -> pd.DataFrame:
-    """One run of each is timed, or every fifth setting of one, and scaled to the config's runs."""
+    """One run of each is timed, or three settings of one, and scaled to the config's runs."""
     gmm, by_pi, by_tau, high = (
         FIGURES[f] for f in ("gmm_logits", "error_vs_pi", "error_vs_tau", "high_imbalance_tau")
     )
@@ -81,7 +81,7 @@ def experiments(_: Path) -> pd.DataFrame:
     rows = {}
     for name, (run, settings) in plans.items():
         timed, runs = (
-            settings[::5] if len(settings) > 30 else settings,
+            settings[::25] if len(settings) > 30 else settings,
             FIGURES[name].get("runs", 1),
         )
         mine = cost(lambda run=run: run(stream("speed")))

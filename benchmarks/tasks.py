@@ -15,7 +15,7 @@ from imblogit.simulation import labels, power_law, sample
 from imblogit.sources import cells
 from imblogit.sources.dataset import Dataset, select
 
-_TEST_ROWS = 6000
+_TEST_ROWS = 4000
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,10 @@ def class_errors(
     errors = np.bincount(codes, wrong) / np.maximum(counts, 1)
     worth = counts.astype(float)
     if left_out:
-        # A class's part of the noise in the slope, which matters more the weaker the signal.
+        # The weaker the signal, the more a class's own noise in the slope matters, and the tuning
+        # that was done on the same scores (0.35, from simulated coverage).
         noise_share = (1 / counts) / np.sum(1 / counts)
-        worth /= 1 + noise_share * min(1, 2.5 * errors.mean())
+        worth /= 1 + (noise_share + 0.35) * min(1, 2.5 * errors.mean())
     if groups is not None:
         worth = np.array(
             [_worth(wrong[codes == k], groups[codes == k], most) for k, most in enumerate(worth)]

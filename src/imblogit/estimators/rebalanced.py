@@ -28,6 +28,8 @@ _FLOORS = np.array([0.0, 1, 3, 10, 30])
 # With few rare rows, a candidate must beat the usual winners by more than luck would.
 _PENALTY_HANDICAPS = 0.05 * np.array([0, 0.1, 0.3, 0.6, 1, 2, 3, 4, 4, 4, 4, 4])
 _FLOOR_HANDICAPS = 0.13 * np.array([3, 2, 1, 0, 1])
+# About 2.5 standard errors of a merit, in units of 1 / √(rows of the rarest class).
+_CLEAR_SIGNAL = 1.75
 
 
 class RebalancedClassifier(LinearClassifier):
@@ -180,12 +182,19 @@ def _best_discriminant(
         variances[varying] + _FLOORS[:, None] * np.median(variances[varying])
     ) ** -0.5
     merits = separation(classes.diagonal_path(scales).held_out, codes)
-    scale = scales[np.argmax(merits - luck * _FLOOR_HANDICAPS * np.clip(merits.max(), 0.5, 2))]
+    scale = scales[_winner(merits, _FLOOR_HANDICAPS * np.clip(merits.max(), 0.5, 2), luck)]
 
     if groups is None:
         path = classes.ridge_path(scale, _PENALTIES)
     else:
         path = grouped_ridge_path(classes, scale, _PENALTIES, pack(groups, codes))
-    best = np.argmax(separation(path.held_out, codes) - luck * _PENALTY_HANDICAPS)
+    best = _winner(separation(path.held_out, codes), _PENALTY_HANDICAPS, luck)
     slopes = path.slopes[best] / unit
     return slopes, path.intercepts[best] - slopes @ offset, path.held_out[best], _PENALTIES[best]
+
+
+def _winner(merits: Array, handicaps: Array, luck: float) -> int:
+    """If none is clearly better than guessing, a choice would only make the errors look smaller."""
+    if merits.max() < _CLEAR_SIGNAL * luck:
+        return int(handicaps.argmin())
+    return int(np.argmax(merits - luck * handicaps))
