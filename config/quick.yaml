@@ -6,7 +6,7 @@ offline: true
 figures:
   gmm_logits: {n: 2500, d: 1000}
   error_vs_tau: {sizes: [{n: 400, d: 200}], runs: 30}
-  error_vs_pi: {sizes: [{n: 400, d: 200}], mu: [1.75], pi: {count: 5}, runs: 30}
+  error_vs_pi: {sizes: [{n: 400, d: 200}], mu: [1.75], pi: {count: 5}, runs: 100}
   dimension_effects: {d: 50, delta: [0.5, 2, 8, 32], runs: 16}
   separability: {d: 30, mu: {count: 3}, runs: 12}
   convergence: {n: [100, 200, 400, 800], runs: 12}

@@ -194,3 +194,9 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path, change, message):
         "predict", model, DATA / "format1_rows.csv", "--out", tmp_path / "p.csv", fails=True
     )
     assert not (tmp_path / "p.csv").exists()
+
+
+@pytest.mark.parametrize("positive", ["rare cell", "common cell"])
+def test_a_requested_recall_is_the_positive_class_s(tmp_path, positive):
+    diagnose(tmp_path, cell_table(400), "--positive", positive, "--recall", 0.7)
+    assert summary(tmp_path)["classes"][positive]["error"] == pytest.approx(0.29, abs=0.011)

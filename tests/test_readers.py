@@ -185,3 +185,8 @@ def test_any_numbers_and_labels_survive_a_round_trip(tmp_path_factory, numbers, 
     # pandas 2 reads only the first 17 digits, leading zeros included.
     np.testing.assert_allclose(rows.sheet.X, table[["a", "b"]], 1e-11)
     assert rows.labels.tolist() == names * 3
+
+
+def test_a_group_under_an_unknown_name_is_pointed_out(tmp_path):
+    rows = read_labelled(saved(tmp_path / "t.csv", CLEAN.replace("donor", "mouse")), label="type")
+    assert "whole numbers: 'mouse'" in rows.notes[-1]

@@ -114,7 +114,7 @@ def test_verify_fails_on_a_planted_fault(built, old, new):
         built.snakemake(rebuild[0])
         built.snakemake(rebuild[1], "--force", "--allowed-rules", "claims")
         output = built.snakemake("verify", "--allowed-rules", "verify", fails=True)
-    assert "error_vs_pi: The plain errors follow their limits" in output
+    assert "error_vs_pi: ρ, β₀ and κ follow their limits" in output
 
 
 def test_a_local_ifnb_is_drawn_under_its_own_name(built, shared):

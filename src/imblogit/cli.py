@@ -99,7 +99,11 @@ def plan(as_json: bool, **setting: Any) -> None:
 @click.option("--groups", metavar="COLUMN", help="Leave out whole groups, such as donors.")
 @click.option("--test", type=_FILE, help="Held-out rows, laid out like DATA.")
 @click.option("--test-labels", type=_FILE, help="A second file with their classes.")
-@click.option("--recall", type=_RATE, help="Find at least this share of the rarer class.")
+@click.option(
+    "--recall",
+    type=_RATE,
+    help="Find at least this share of the positive, or else the rarer, class.",
+)
 @click.option(
     "--false-positive-rate", type=_RATE, help="Mistake at most this share of the rest for it."
 )

@@ -9,6 +9,7 @@ localrules:
 rule claims:
     input:
         tables=lambda w: [PLAN.table(name) for name in buildable(claims_target(w))],
+        published=CHECKOUT / "src/imblogit/claims/published.csv",
         code=lambda w: modules("claims.summary")
         + [f for n in PLAN.names(claims_target(w)) for f in PLAN.step("claims", n).code],
     output:

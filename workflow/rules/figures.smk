@@ -71,6 +71,7 @@ rule plot:
     params:
         function=lambda w: PLAN.step("plots", w.figure).function,
         caption=lambda w: PLAN.catalogue[w.figure]["caption"],
+        caption_file=lambda _, output: Path(output.caption),
         settings=lambda w: SETTINGS[w.figure],
     script:
         "../scripts/plot.py"

@@ -75,7 +75,23 @@ def read_labelled(
         sheet = _subset(sheet, [name for name in sheet.features if name not in dropped])
     else:
         sheet = sheet.checked()
+    if features is None:
+        notes += _suspects(sheet)
     return Labelled(sheet, names[known], members, notes, unlabelled)
+
+
+def _suspects(sheet: Sheet) -> list[str]:
+    """A few columns of whole numbers among measurements may be ids or groups under any name."""
+    if sheet.holds_genes or not isinstance(sheet.X, np.ndarray):
+        return []
+    rows = sheet.X[:: len(sheet.X) // 500 + 1]
+    whole = np.all(rows == np.round(rows), axis=0) & (np.ptp(rows, axis=0) > 0)
+    if not 0 < whole.mean() <= 0.5:
+        return []
+    names = listing(np.array(sheet.features)[whole])
+    return [
+        f"Used as features, though only they hold whole numbers: {names}. --drop any id or group."
+    ]
 
 
 def read_unlabelled(

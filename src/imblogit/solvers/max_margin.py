@@ -1,4 +1,4 @@
-"""The exact max-margin solver (docs/solver.md)."""
+"""The exact max-margin solver (docs/methods.md)."""
 
 from dataclasses import replace
 

@@ -64,7 +64,9 @@ def _ascend(
     intercept, stiffness, cutoff, residual = 0.0, 0.0, 1e30, 1.0
     rows, count, looked_again, state = np.arange(n), n, False, 1
     # About d sweeps cost as much as the safeguard would.
-    for sweep in range(50 + 2 * min(n, d)):
+    budget = 50 + 2 * min(n, d, 2000)
+    milestone, residual_then = budget // 10, 1e30
+    for sweep in range(budget):
         state = _shuffle(rows[:count], state)
         kept, used, squares = 0, 0, 0.0
         for i in rows[:count]:
@@ -95,8 +97,13 @@ def _ascend(
         count, cutoff = kept, max(1.2 * residual, 0.05) / np.sqrt(room)
         if residual < _SECOND_LOOK * room and not looked_again:
             rows, count, looked_again = np.arange(n), n, True
-        elif residual < tolerance * room or (sweep > 20 and used > 3 * d):
+        elif residual < tolerance * room or (sweep > 15 and used > 3 * d):
             break
+        if sweep == milestone:
+            # Inseparable rows never let the residual fall.
+            if residual > 0.85 * residual_then:
+                break
+            milestone, residual_then = 2 * milestone, residual
     return multipliers, slack, residual
 
 

@@ -52,7 +52,10 @@ def stimulated_cells(
             differences = [
                 f"{found[k]:,} {k}, not {n:,}" for k, n in _FULL.items() if found[k] != n
             ]
-            raise ValueError(f"{path} is not the published ifnb: it has {'; '.join(differences)}.")
+            raise ValueError(
+                f"{path} is not the published ifnb: it has {'; '.join(differences)}. "
+                "Delete it to download it again."
+            )
         source = f"{path.name}, not the full ifnb: {cells.n_obs:,} stimulated cells against 7,451"
 
     if np.all(cells.X.data % 1 == 0):
