@@ -1,7 +1,6 @@
 """How honest class_errors_ is: python benchmarks/intervals.py IFNB [RUNS]."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,11 @@ from imblogit.arrays import Array
 from imblogit.diagnosis.preprocessing import Preprocessing
 from imblogit.readers.labelled import read_labelled
 from imblogit.seeds import stream
-from tasks import Task, mixture, tasks
+from imblogit.sources.cells import stimulated_cells
+from tasks import Task, halves, mixture, tasks
 
+COLUMNS = ["estimate", "truth", "mean difference", "majority covered", "minority covered"]
+COLUMNS += ["majority, allowing", "minority, allowing", "minority width"]
 DONOR_PAIRS = [
     ("CD4 Naive T", "CD4 Memory T"),
     ("CD4 Memory T", "CD8 T"),
@@ -59,21 +61,15 @@ def by_donor(X: Array, y: Array, donors: Array, run: int) -> dict[str, float]:
     return scored(model.class_errors_, test.error.to_numpy(), test)
 
 
-def shuffled(task: Task) -> Task:
-    def draw(rng: np.random.Generator):
-        split = task(rng)
-        return replace(split, data=replace(split.data, codes=rng.permutation(split.data.codes)))
-
-    return draw
-
-
 def main(ifnb: Path, runs: int) -> None:
     groups = tasks(ifnb)
     everything = groups["tuned on"] | groups["not tuned on"]
     everything |= {f"10 rare rows, mu = {mu}": mixture(100, 100, 0.1, mu) for mu in (0, 1, 2)}
-    everything["ifnb, shuffled labels"] = shuffled(
-        everything["ifnb: CD4 Memory T in CD4 Naive T, 0.05"]
-    )
+    cells, types, _ = stimulated_cells(ifnb, 2000)
+    cells = cells[types == "CD4 Naive T"]
+    everything["ifnb, shuffled labels"] = lambda rng: halves(
+        cells, rng.permutation(len(cells)) % 2, 0, 1, 0.05
+    )(rng)
     jobs = {
         name: [delayed(by_row)(name, task, run) for run in range(runs)]
         for name, task in everything.items()
@@ -89,7 +85,7 @@ def main(ifnb: Path, runs: int) -> None:
     table = pd.DataFrame(
         {name: pd.DataFrame(Parallel(-1)(calls)).mean() for name, calls in jobs.items()}
     )
-    print(table.T.to_markdown(floatfmt=".4f").replace("nan", "   "))
+    print(table.T[COLUMNS].to_markdown(floatfmt=".4f").replace("nan", "   "))
 
 
 if __name__ == "__main__":

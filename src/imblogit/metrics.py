@@ -22,9 +22,9 @@ def class_errors(
     worth = counts.astype(float)
     if left_out:
         # The weaker the signal, the more a class's own noise in the slope matters, and the tuning
-        # that was done on the same scores (0.35, from simulated coverage).
+        # that was done on the same scores, whose two constants come from simulated coverage.
         noise_share = (1 / counts) / np.sum(1 / counts)
-        worth /= 1 + (noise_share + 0.35) * min(1, 2.5 * errors.mean())
+        worth /= 1 + (noise_share + 0.35 + 6 / counts.min()) * min(1, 2.5 * errors.mean())
     if groups is not None:
         worth = np.array(
             [_worth(wrong[codes == k], groups[codes == k], most) for k, most in enumerate(worth)]

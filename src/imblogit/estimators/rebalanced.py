@@ -25,6 +25,9 @@ _PENALTIES = np.array([np.inf, 30, 10, 4, 2, 1, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-5
 # A feature is divided by √(its variance + floor × the median variance). A floor of 0 standardises;
 # a high one leaves alone the many features that vary little, as single-cell data prefers.
 _FLOORS = np.array([0.0, 1, 3, 10, 30])
+# Scales are not left out row by row, so no single row may matter to one: a feature that few rows
+# have is given the variance of this many more.
+_STEADYING_ROWS = 10
 # With few rare rows, a candidate must beat the usual winners by more than luck would.
 _PENALTY_HANDICAPS = 0.05 * np.array([0, 0.1, 0.3, 0.6, 1, 2, 3, 4, 4, 4, 4, 4])
 _FLOOR_HANDICAPS = 0.13 * np.array([3, 2, 1, 0, 1])
@@ -173,14 +176,11 @@ def _best_discriminant(
     classes = Classes(X if unit == 1 else X / unit, codes)
     luck = 1 / np.sqrt(classes.counts.min())
 
-    variances = classes.variances()
-    varying = variances > 0
-    if not varying.any():
+    variances, per_row = classes.variances()
+    if not (varying := variances > 0).any():
         raise ValueError("No feature varies, so there is nothing to learn from.")
-    scales = np.zeros((len(_FLOORS), len(variances)))
-    scales[:, varying] = (
-        variances[varying] + _FLOORS[:, None] * np.median(variances[varying])
-    ) ** -0.5
+    floors = np.maximum(_FLOORS[:, None] * np.median(variances[varying]), _STEADYING_ROWS * per_row)
+    scales = varying / np.sqrt(np.where(varying, variances + floors, 1))
     merits = separation(classes.diagonal_path(scales).held_out, codes)
     scale = scales[_winner(merits, _FLOOR_HANDICAPS * np.clip(merits.max(), 0.5, 2), luck)]
 

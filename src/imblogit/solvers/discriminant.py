@@ -36,12 +36,29 @@ class Classes:
         self.averaging = (codes == np.arange(len(self.counts))[:, None]) / self.counts[:, None]
         self.means = self.averaging @ X
 
-    def variances(self) -> Array:
-        """Of each feature, over all rows."""
+    def variances(self) -> tuple[Array, Array]:
+        """Each feature's variance over all rows, and how much of it one typical row accounts for."""
         X, n = self.X, len(self.codes)
-        squares = np.ones(n) @ X.power(2) if sparse.issparse(X) else np.einsum("ij,ij->j", X, X)
-        variances = squares / n - (self.counts @ self.means / n) ** 2
-        return np.where(variances > 1e-12 * squares / n, variances, 0)
+        centre = self.counts @ self.means / n
+        if sparse.issparse(X):
+            stored = (X.data - centre[X.indices]) ** 2
+            zeros = n - np.bincount(X.indices, minlength=len(centre))
+            second, fourth = (
+                np.bincount(X.indices, stored**power, len(centre)) + zeros * centre ** (2 * power)
+                for power in (1, 2)
+            )
+        else:
+            second, fourth, size = (
+                np.zeros(len(centre)),
+                np.zeros(len(centre)),
+                2**16 // len(centre) + 1,
+            )
+            for start in range(0, n, size):
+                squares = np.square(X[start : start + size] - centre)
+                second += squares.sum(axis=0)
+                fourth += np.einsum("ij,ij->j", squares, squares)
+        varies = second > 1e-12 * n * centre**2
+        return varies * second / n, varies * fourth / np.where(varies, second, 1) / n
 
     def diagonal_path(self, scales: Array) -> Path:
         """The mean-difference rule, for each row of feature scales."""
