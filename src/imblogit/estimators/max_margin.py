@@ -51,6 +51,7 @@ class MaxMarginClassifier(LinearClassifier):
     (1.0, ['rare'])
     """
 
+    margin_: float
     support_: Array
     dual_coef_: Array
 

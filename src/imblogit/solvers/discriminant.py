@@ -37,7 +37,7 @@ class Classes:
         self.means = self.averaging @ X
 
     def variances(self) -> tuple[Array, Array]:
-        """Each feature's variance over all rows, and how much of it one typical row accounts for."""
+        """Each feature's variance over all rows, and the part of it due to one typical row."""
         X, n = self.X, len(self.codes)
         centre = self.counts @ self.means / n
         if sparse.issparse(X):
