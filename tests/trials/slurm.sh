@@ -33,6 +33,14 @@ NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2 RealMemory=8
 PartitionName=trial Nodes=node Default=YES State=UP
 CONF
 
+# Snakemake clears SLURM_* from its jobs' environment, so the clients get the config another way.
+mkdir "$state/bin"
+for client in sacct sacctmgr sbatch scancel scontrol sinfo squeue srun; do
+  printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v $client)" > "$state/bin/$client"
+done
+chmod +x "$state"/bin/*
+export PATH=$state/bin:$PATH
+
 mungekey --create --keyfile "$state/munge.key"
 munged --foreground --force --key-file "$state/munge.key" --socket "$state/munge.socket" \
   --pid-file "$state/munge.pid" --seed-file "$state/munge.seed" > "$state/daemons.log" 2>&1 &

@@ -15,7 +15,6 @@ pytestmark = pytest.mark.slow
 )
 def test_slurm_gives_the_same_bytes_as_a_local_run(tmp_path):
     local, cluster = Checkout(tmp_path / "local"), Checkout(tmp_path / "cluster")
-    local.snakemake()
     # This Slurm keeps no accounts, so ask squeue; and ask often, since the jobs are short.
     polling = ["--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "3"]
     command = cluster.command(
@@ -31,4 +30,5 @@ def test_slurm_gives_the_same_bytes_as_a_local_run(tmp_path):
     )
     assert run.returncode == 0, run.stderr[-3000:]
     assert run.stderr.count("has been submitted with SLURM jobid") > 80
+    local.snakemake()
     assert cluster.outputs() == local.outputs()
