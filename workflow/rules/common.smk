@@ -2,7 +2,7 @@
 
 import atexit
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 
@@ -34,7 +34,7 @@ with plainly():
 SETTINGS = config["figures"]
 PLAN = Plan(config, CHECKOUT)
 FIGURES, RESULTS, LOGS = PLAN.figures, PLAN.results, PLAN.logs
-ARCHIVES = Archives(config, Path(workflow.workdir_init))
+ARCHIVES = Archives(config)
 
 
 report: "../report/workflow.rst"
@@ -94,7 +94,7 @@ def claims_target(wildcards):
 
 def user_files(wildcards):
     entry = only(config["datasets"][wildcards.dataset], "data", "labels", "test", "test_labels")
-    return {key: ARCHIVES.resolve(path) for key, path in entry.items()}
+    return {key: Path(path).expanduser() for key, path in entry.items()}
 
 
 @plainly()
@@ -103,11 +103,8 @@ def lock_folder():
 
 
 def record_run():
-    sources = []
-    for name in config["downloads"]:
-        with suppress(ValueError):
-            sources.append(ARCHIVES.location(name))
-    for key in ("cifar10_features", "imdb_features"):
-        sources += [ARCHIVES.resolve(config[key])] if config[key] else []
-    sources += [ARCHIVES.resolve(entry["data"]) for entry in config["datasets"].values()]
+    given = [config[name] or f"resources/{name}.tar.gz" for name in config["downloads"]]
+    given += [config["cifar10_features"], config["imdb_features"]]
+    given += [entry["data"] for entry in config["datasets"].values()]
+    sources = [Path(path).expanduser() for path in given if path]
     write_manifest(RESULTS / "manifest.json", config, CHECKOUT, sources, [RESULTS, FIGURES])

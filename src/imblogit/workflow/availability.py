@@ -10,21 +10,14 @@ _LOCAL_FORMS = {"ifnb": "that archive, an .rda or an .h5ad"}
 
 @dataclass
 class Archives:
-    """A relative path in the config starts from `origin`, where the command was typed."""
-
     config: dict[str, Any]
-    origin: Path
     _obstacles: dict[str, str | None] = field(default_factory=dict)
-
-    def resolve(self, given: str) -> Path:
-        path = Path(given).expanduser()
-        return path if self.origin == Path.cwd() else self.origin / path
 
     def local(self, key: str) -> Path | None:
         if self.config[key] is None:
             return None
-        if not (path := self.resolve(self.config[key])).is_file():
-            raise ValueError(f"Config key {key}: there is no file {path}.")
+        if not (path := Path(self.config[key]).expanduser()).is_file():
+            raise ValueError(f"Config key {key}: there is no file {path.resolve()}.")
         return path
 
     def location(self, name: str) -> Path:
