@@ -54,7 +54,7 @@ def non_gaussian(table: pd.DataFrame) -> Figure:
         row[3].set(title="test error", xlim=(-0.5, 2.5))
         row[3].tick_params("x", labelrotation=30, labelrotation_mode="xtick")
     axes[1, 3].sharey(axes[0, 3])
-    axes[0, 3].set_ylim(0, 1.15 * where(table, part="simulation").value.max())
+    axes[0, 3].set_ylim(-0.015, 1.15 * where(table, part="simulation").value.max())
     keys = logit_keys(table) | {"balanced": key(INK, "o", "none")}
     keys["Gaussian limit"] = keys.pop("test, limit")
     legend(figure, keys, 4)
