@@ -12,7 +12,7 @@ from imblogit.seeds import stream
 from imblogit.sources.corpora import imdb
 from imblogit.sources.encoders import encode_texts
 
-MODEL, REVIEWS = "google-bert/bert-base-uncased", 100
+MODEL, REVIEWS = "google-bert/bert-base-uncased", 60
 
 texts = stream("padding").choice(imdb(Path(sys.argv[1])).items, REVIEWS, replace=False)
 network, tokenizer = AutoModel.from_pretrained(MODEL).eval(), AutoTokenizer.from_pretrained(MODEL)

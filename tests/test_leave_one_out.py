@@ -62,3 +62,11 @@ def test_a_lasso_is_refused():
     X, y = mixture(np.random.default_rng(0), 30, 5)
     with pytest.raises(ValueError, match="L2 penalty"):
         loo_logits(LogisticRegression(l1_ratio=1, solver="liblinear").fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("C", [1e6, np.inf])
+def test_the_few_support_vectors_of_a_plane_are_refitted(C):
+    X, y = mixture(np.random.default_rng(0), 40, 2, mu=4)
+    model = MaxMarginClassifier(C=C).fit(X, y)
+    refits = cross_val_predict(model, X, y, cv=LeaveOneOut(), method="decision_function")
+    np.testing.assert_allclose(loo_logits(model, X, y), refits, atol=0.3)

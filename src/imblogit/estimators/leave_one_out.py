@@ -83,12 +83,11 @@ def _max_margin(
     drops = pulls / (weight * shares) * (1 - shares)
     lengths = np.sqrt(np.maximum(1 - pulls * drops, 1e-12))
     logits[support] = (logits[support] - drops) / lengths
-    if model.C == np.inf:
-        # The step takes the other support vectors to stay the same, which fails for a row that
-        # holds up much of the slope.
-        pivotal = support[pulls * drops > 0.2]
-        folds = [np.arange(len(signs)) == row for row in pivotal]
-        logits[pivotal] = _refitted(model, X, labels, folds)[pivotal]
+    # The step takes the other support vectors to stay the same, which fails for a row that holds
+    # up much of the slope.
+    pivotal = support[pulls * drops > 0.2]
+    folds = [np.arange(len(signs)) == row for row in pivotal]
+    logits[pivotal] = _refitted(model, X, labels, folds)[pivotal]
     return logits
 
 

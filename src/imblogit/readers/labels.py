@@ -54,7 +54,10 @@ def join_labels(sheet: Sheet, path: Path, label: str | None, groups: str | None)
             )
         frame = frame.reindex(sheet.ids)
     elif len(frame) != rows:
-        raise ValueError(f"{path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows.")
+        raise ValueError(
+            f"{path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows. "
+            "Is one missing, or is there a title above them?"
+        )
     return Sheet(path, numbered(frame), sheet.ids)
 
 
