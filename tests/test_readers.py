@@ -190,3 +190,10 @@ def test_any_numbers_and_labels_survive_a_round_trip(tmp_path_factory, numbers, 
 def test_a_group_under_an_unknown_name_is_pointed_out(tmp_path):
     rows = read_labelled(saved(tmp_path / "t.csv", CLEAN.replace("donor", "mouse")), label="type")
     assert "whole numbers: 'mouse'" in rows.notes[-1]
+
+
+def test_row_numbers_from_0_and_from_1_are_not_matched(tmp_path):
+    data = saved(tmp_path / "X.csv", TABLE[GENES].to_csv())
+    labels = saved(tmp_path / "y.csv", TABLE.type.set_axis(range(1, 61)).to_csv())
+    with pytest.raises(ValueError, match="from 0 and the other from 1"):
+        read_labelled(data, label="type", labels=labels)

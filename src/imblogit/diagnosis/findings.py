@@ -9,7 +9,7 @@ from scipy import stats
 
 from imblogit import metrics
 from imblogit.arrays import Array
-from imblogit.estimators.linear import decide
+from imblogit.estimators.linear import decide, per_class
 from imblogit.estimators.rebalanced import RebalancedClassifier
 
 _LEADING_FEATURES = 8
@@ -42,8 +42,8 @@ def examine(
     """`training` is the decision function on the training rows; `spreads` are the features'."""
     left_out, names = model.loo_decision_, model.classes_
     probabilities, predicted = model.decision_to_proba(left_out), decide(left_out)
-    scores, training_scores = _per_class(left_out), _per_class(training)
-    slopes = _per_class(model.coef_[0]).T if len(names) == 2 else model.coef_
+    scores, training_scores = per_class(left_out), per_class(training)
+    slopes = per_class(model.coef_[0]).T if len(names) == 2 else model.coef_
     rows, contests = [], []
     for code, name in enumerate(names):
         own = codes == code
@@ -99,10 +99,6 @@ def examine(
             "calibration_error": max(calibration["calibration_error"], 0),
         },
     )
-
-
-def _per_class(decision: Array) -> Array:
-    return np.column_stack([0 * decision, decision]) if decision.ndim == 1 else decision
 
 
 def _shape(standard: Array) -> dict[str, Any]:

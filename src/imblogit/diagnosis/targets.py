@@ -39,6 +39,6 @@ def requested(
 def lookalikes(labels: Iterable[str]) -> list[str]:
     names = pd.Series(sorted(set(labels)))
     twins = names[names.map(loose).duplicated(keep=False)]
-    return [f"These classes differ only in letter case, and were kept apart: {listing(twins)}."] * (
-        len(twins) > 0
-    )
+    if twins.empty:
+        return []
+    return [f"These classes differ only in letter case, and were kept apart: {listing(twins)}."]

@@ -49,6 +49,11 @@ def decide(scores: Array) -> Array:
     return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
 
 
+def per_class(decision: Array) -> Array:
+    """A column for each class; with two classes, the first one's score is 0."""
+    return np.column_stack([np.zeros_like(decision), decision]) if decision.ndim == 1 else decision
+
+
 def rarer_class(codes: Array) -> int:
     """Which of two classes is the rarer; the second, if they tie."""
     return int(2 * codes.sum() <= len(codes))

@@ -14,7 +14,7 @@ from imblogit import metrics
 from imblogit.arrays import Array, Matrix
 from imblogit.errors import listing, unknown
 from imblogit.estimators.folds import group_codes, pack
-from imblogit.estimators.linear import LinearClassifier, decide, rarer_class
+from imblogit.estimators.linear import LinearClassifier, decide, per_class, rarer_class
 from imblogit.solvers.discriminant import Classes, grouped_ridge_path
 from imblogit.solvers.matrices import unit_of, without_offset
 from imblogit.solvers.operating_point import balanced_threshold, calibrate, lower_bound, separation
@@ -115,9 +115,7 @@ class RebalancedClassifier(LinearClassifier):
 
     def decision_to_proba(self, decision: Array) -> Array:
         """The probabilities that go with values of `decision_function`, such as `loo_decision_`."""
-        if decision.ndim == 1:
-            decision = np.column_stack([np.zeros_like(decision), decision])
-        return softmax(decision + self.probability_offset_, axis=1)
+        return softmax(per_class(decision) + self.probability_offset_, axis=1)
 
     @property
     def threshold_(self) -> float | Array:

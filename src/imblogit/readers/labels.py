@@ -52,6 +52,14 @@ def join_labels(sheet: Sheet, path: Path, label: str | None, groups: str | None)
                 f"{path} and {sheet.path} have no id in common: {listing(labels.ids, 2)} against "
                 f"{listing(sheet.ids, 2)}. To pair the rows in order, remove the labels' ids."
             )
+        # R counts rows from 1 and pandas from 0; matching those would shift every label.
+        if {tuple(labels.ids), tuple(sheet.ids)} == {
+            tuple(str(row + first) for row in range(rows)) for first in (0, 1)
+        }:
+            raise ValueError(
+                f"One of {path} and {sheet.path} numbers its rows from 0 and the other from 1. "
+                "To pair the rows in order, remove the labels' numbers."
+            )
         frame = frame.reindex(sheet.ids)
     elif len(frame) != rows:
         raise ValueError(
