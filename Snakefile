@@ -22,6 +22,9 @@ rule all:
         expand(RESULTS / "diagnose/{dataset}/report.html", dataset=config["datasets"]),
 
 
+follow_recipes()
+
+
 onstart:
     lock_folder()
 

@@ -3,6 +3,8 @@ seed: 0
 folder: .
 shards: 2
 offline: false
+gpus: 0
+too_small: {}
 
 # Local files that stand in for a download or a network.
 ifnb: null
@@ -36,8 +38,8 @@ embed:
 figures:
   # Core
   gmm_logits: {n: 10000, d: 4000, pi: 0.15, mu: 1.75}
-  ifnb_logits: {classes: [CD4 Naive T, CD4 Memory T], genes: 2000, pi: 0.2, l2: 1e-8}
-  pbmc_logits: {minority: CD8+ Cytotoxic T, l2: 1e-8}
+  ifnb_logits: {classes: [CD4 Naive T, CD4 Memory T], genes: 2000, pi: 0.2, l2: 1e-8, splits: 40}
+  pbmc_logits: {minority: CD8+ Cytotoxic T, l2: 1e-8, splits: 40}
   error_vs_tau:
     sizes: [{n: 100, d: 200}, {n: 1000, d: 500}]
     mu: 2.5
@@ -55,7 +57,7 @@ figures:
   dimension_effects:
     {d: 100, pi: 0.15, mu: 1, delta: [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64], l2: 1e-3, runs: 40}
   separability: {d: 60, pi: [0.5, 0.1], mu: {first: 0, last: 1.5, count: 7}, runs: 24}
-  convergence: {n: [100, 200, 400, 800, 1600, 3200], delta: 2.5, pi: 0.15, mu: 1.75, runs: 24}
+  convergence: {n: [100, 200, 400, 800, 1600, 3200], delta: 2.5, pi: 0.15, mu: 1.75, runs: 40}
   prox: {gamma: [1, 5, 100, 10000]}
   ridgeless_limit:
     {n: 200, d: 400, pi: 0.1, mu: 2.5, l2: [1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10], runs: 20}
@@ -90,18 +92,18 @@ figures:
   multiclass_gmm: {n: 25000, d: 6000, shares: [0.5, 0.3, 0.2], mu: 4, C: 1e8}
 
   # From training data alone
-  loo_logits: {n: 2000, d: 1000, pi: 0.15, mu: 1.75}
-  remedies: {n: 300, d: 400, pi: 0.1, mu: 2, l2: 1e-4, runs: 24}
+  loo_logits: {n: 2000, d: 1000, pi: 0.15, mu: 1.75, splits: 30}
+  remedies: {n: 300, d: 400, pi: 0.1, mu: 2, l2: 1e-4, runs: 40}
 
   # Images and text
-  cifar_logits: {classes: [dog, deer], pi: 0.1, l2: 1e-8}
-  multiclass_cifar: {classes: [automobile, bird, cat], counts: [500, 223, 100], C: 1e8}
-  imdb_logits: {classes: [negative, positive], pi: 0.02, l2: 1e-8}
+  cifar_logits: {classes: [dog, deer], pi: 0.1, l2: 1e-8, splits: 40}
+  multiclass_cifar: {classes: [automobile, bird, cat], counts: [500, 223, 100], C: 1e8, splits: 20}
+  imdb_logits: {classes: [negative, positive], pi: 0.02, l2: 1e-8, splits: 20}
   imdb_reliability: {classes: [negative, positive], pi: [0.5, 0.25, 0.1, 0.05], l2: 1e-2}
 
   # The lecture
   likelihood: {balls: 2000, pegs: 16, heads: 78, tosses: 100, customers: 300}
-  polynomial_boundaries: {n: 60, degree: [1, 2, 6, 20], l2: 1e-8, runs: 30}
+  polynomial_boundaries: {n: 60, degree: [1, 2, 6, 20], l2: 1e-8, runs: 60}
   overconfidence: {n: 60, degree: [1, 2, 3, 4, 6, 10, 20], weight: [1, 2, 6], l2: 1e-8, runs: 30}
-  regularization_path: {n: 60, degree: 20, penalty: {first: 1e-4, last: 1, count: 13}, runs: 30}
+  regularization_path: {n: 60, degree: 20, penalty: {first: 1e-4, last: 1, count: 13}, runs: 60}
   multiclass_boundaries: {n: 400, class_count: 4}

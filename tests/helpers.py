@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,11 @@ def write_archive(path, files):
     return path
 
 
+def jobs(output):
+    """Those that Snakemake's output lists."""
+    return sorted(re.findall(r"^ +log: quick/logs/(\S+)\.log", output, re.MULTILINE))
+
+
 class Checkout:
     """A copy of the project that a test may run in and edit."""
 
@@ -52,7 +58,7 @@ class Checkout:
         self.folder = folder
         for name in ("src", "workflow", "config", "profiles"):
             shutil.copytree(ROOT / name, folder / name)
-        for name in ("Snakefile", "environment.yml"):
+        for name in ("Snakefile", "pyproject.toml", "constraints.txt", "README.md"):
             shutil.copy(ROOT / name, folder / name)
         self.environment = os.environ | {"PYTHONPATH": str(folder / "src")}
 

@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from imblogit.claims.judging import above, near
+from imblogit.claims.judging import Claim, above, near
+from imblogit.claims.summary import as_table, verdict
+from imblogit.tables.splits import below, shares
 
 
 @pytest.mark.parametrize(
@@ -14,10 +17,13 @@ from imblogit.claims.judging import above, near
         (near("", 50, 1, se=1, resolution=0.1), "fails"),
         (near("", 1, 1, se=np.nan, runs=1), "not tested"),
         (near("", [], []), "not tested"),
-        (above("", 1, 0, se=0.1), "holds"),
-        (above("", 0.1, 0, se=0.1), "not tested"),
-        (above("", [1, -1], 0, se=0.1), "fails"),
-        (above("", 0, 0), "fails"),
+        (above("", 1, least=0.5, se=0.1), "holds"),
+        (above("", 0.1, least=0.2, se=0.1), "not tested"),
+        (above("", 0, least=0.5, se=0.1), "fails"),
+        (above("", 0.1, least=0.5, se=0.001), "fails"),
+        (above("", [1, -1], least=0.1, se=0.1), "fails"),
+        (above("", np.nan, least=0.1, se=0.1), "fails"),
+        (above("", 1e-12), "fails"),
     ],
 )
 def test_verdicts(claim, status):
@@ -28,3 +34,25 @@ def test_the_tolerance_is_bonferroni_s():
     # 1% over 200 claims, two-sided, is 4.06 standard errors.
     assert near("", 0, 0, se=1).tolerance == pytest.approx(4.056, abs=1e-3)
     assert near("", [0] * 10, 0, se=1).tolerance == pytest.approx(4.565, abs=1e-3)
+
+
+def test_only_an_absent_data_set_or_the_config_excuses_an_untested_claim():
+    untested, failing = {"a": [Claim("Too few rows")]}, {"a": [above("Too few rows", 0)]}
+    assert "1 not tested" in verdict(as_table({"a": None}, {}))
+    assert "1 not tested" in verdict(as_table(untested, {"a": ["Too few"]}))
+    for claims, listed in ((untested, {"b": ["Too few"]}), (failing, {"a": ["Too few"]})):
+        with pytest.raises(ValueError, match="a: Too few rows"):
+            verdict(as_table(claims, listed))
+
+
+def test_the_error_over_overlapping_splits_is_that_over_new_data_sets():
+    """Two classes' error rates, where rows differ in difficulty and splits in luck."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(150):
+        difficulty, luck = rng.normal(size=120), 0.3 * rng.normal(size=30)
+        split, row = np.nonzero(rng.uniform(size=(30, 120)) < 0.5)
+        margin = difficulty[row] + luck[split] * (row < 40) + 0.3 * rng.normal(size=len(row))
+        rows = pd.DataFrame({"split": split, "row": row, "margin": margin})
+        found.append(shares("", rows[row < 40], rows[row >= 40], below(0)))
+    found = pd.DataFrame(found)
+    assert found.se.mean() == pytest.approx((found.value - found.limit).std(), rel=0.2)

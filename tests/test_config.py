@@ -1,8 +1,15 @@
 import pytest
 import yaml
 
+from figures import fitted
 from helpers import ROOT
+from imblogit.seeds import stream
+from imblogit.sources import cells
 from imblogit.workflow.config import checked
+from imblogit.workflow.jobs import blaming_settings
+from imblogit.workflow.plan import Plan
+
+SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
 
 
 def with_value(key, value):
@@ -11,7 +18,7 @@ def with_value(key, value):
     for parent in parents:
         place = place[parent]
     place[last] = value
-    return checked(config, ROOT / "workflow/schemas/config.schema.yaml")
+    return checked(config, SCHEMA)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +29,7 @@ def with_value(key, value):
         ("figures.gmm_logits.pi", 1.5, "figures.gmm_logits.pi: 1.5 is greater"),
         ("figures.gmm_logits.n", "many", "figures.gmm_logits.n: 'many' is not"),
         ("figures.error_vs_tau.pi", [0.1, 0], "figures.error_vs_tau.pi.1"),
+        ("figures.regularization_path.penalty.count", 2, "regularization_path.penalty.count: 2"),
         ("figures.prox", {}, "figures.prox.gamma is missing"),
         ("figures.prox", 3, "figures.prox: 3 is not a mapping"),
         ("datasets.mine", {"data": "x", "lable": "y"}, "Did you mean 'datasets.mine.label"),
@@ -35,3 +43,31 @@ def test_a_mistake_names_its_key(key, value, message):
 def test_numbers_that_arrive_as_text_become_numbers():
     figures = with_value("figures.gmm_logits.n", "500")["figures"]
     assert (figures["gmm_logits"]["n"], figures["ifnb_logits"]["l2"]) == (500, 1e-8)
+
+
+@pytest.mark.parametrize("written", ['"01"', "01", '"1.1"', "1.10", "yes", "1e3", "2024-01-01"])
+def test_a_class_is_named_as_it_was_written(tmp_path, written):
+    path = tmp_path / "mine.yaml"
+    path.write_text(f"datasets: {{01: {{data: x, positive: {written}, drop: [a, {written}]}}}}")
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
+    entry = checked(config | yaml.safe_load(path.read_text()), SCHEMA, [path])["datasets"]["01"]
+    assert entry["positive"] == entry["drop"][1] == written.strip('"')
+
+
+def test_few_rows_work_or_name_their_setting():
+    def remedies(n):
+        config = with_value("figures.remedies.n", n)
+        config["figures"]["remedies"]["runs"] = 1
+        pbmc = cells.pbmc(stream(0), minority="CD8+ Cytotoxic T")
+        with blaming_settings("remedies"):
+            return fitted(Plan(config, ROOT), "remedies", [pbmc])
+
+    assert remedies(50).balanced.between(0, 1).all()
+    with pytest.raises(ValueError, match=r"3 minority rows.*figures\.remedies"):
+        remedies(20)
+
+
+def test_the_first_released_config_opens():
+    config = checked(yaml.safe_load((ROOT / "tests/data/config1.yaml").read_text("utf-8")), SCHEMA)
+    assert config.keys() == with_value("seed", 0).keys()
+    assert config["figures"]["pbmc_logits"]["splits"] == 20

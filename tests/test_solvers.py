@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from imblogit import memory
 from imblogit.solvers.discriminant import Classes
+from imblogit.solvers.logistic import logistic
 from imblogit.solvers.softmax import fit_softmax
 
 
@@ -57,6 +58,34 @@ def test_softmax_is_stationary_at_a_very_weak_penalty():
     slopes, intercepts = fit_softmax(X, codes, 1e8)
     pulls = np.eye(3)[codes] - softmax(X @ slopes.T + intercepts, axis=1)
     assert np.linalg.norm(1e8 * pulls.T @ X - slopes) < 2e-3 * np.linalg.norm(slopes)
+
+
+def test_single_precision_rows_give_the_double_precision_optimum():
+    X, codes = three_classes(400, 150)
+    X = (X + 3).astype(np.float32)
+    slopes, intercepts = fit_softmax(X, codes, 1e8)
+    pulls = np.eye(3)[codes] - softmax(X.astype(float) @ slopes.T + intercepts, axis=1)
+    assert np.linalg.norm(1e8 * pulls.T @ X - slopes) < 2e-3 * np.linalg.norm(slopes)
+
+
+@pytest.mark.parametrize(("d", "l2"), [(5, 0), (5, 0.1), (200, 1e-3)])
+def test_logistic_regression_agrees_with_scikit_learn(d, l2):
+    X, codes = three_classes(120, d)
+    y, weights = np.arange(120) % 5 < codes, np.linspace(0.5, 2, 120)
+    theirs = LogisticRegression(C=1 / (120 * l2) if l2 else np.inf, solver="newton-cg", tol=1e-12)
+    theirs.fit(X, y, weights)
+    expected = np.append(theirs.coef_, theirs.intercept_)
+    np.testing.assert_allclose(np.append(*logistic(X, y, l2, weights)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_logistic_regression_converges_on_ill_conditioned_separable_rows(seed):
+    points = np.random.default_rng(seed).uniform(-1, 1, (60, 2))
+    X = (points[:, None] ** np.arange(1, 21)[:, None]).reshape(60, -1)
+    y = np.sign(points[:, 1] - points[:, 0] ** 2 + 0.3)
+    slope, intercept = logistic(X, y, 1e-10)
+    pull = X.T @ (y * expit(-y * (X @ slope + intercept))) / 60
+    np.testing.assert_allclose(pull / 1e-10, slope, atol=1e-3)
 
 
 def test_a_job_too_large_is_refused_with_its_size():

@@ -9,7 +9,7 @@ from helpers import write_archive
 from imblogit.sources import cells, corpora, embedding
 from imblogit.sources.archives import members
 from imblogit.sources.dataset import select
-from imblogit.sources.download import download
+from imblogit.sources.download import download, probe
 
 BODY = gzip.compress(np.random.default_rng(0).bytes(50_000))
 GOOD, CUT = (BODY, len(BODY)), (BODY[:9000], len(BODY))
@@ -42,6 +42,17 @@ def test_a_bad_download_is_named_and_not_kept(server, tmp_path, response, sha256
     with pytest.raises(ValueError, match=r"/a as a\.gz.*\n*.*Nothing was kept"):
         download(f"{server.url}/a", tmp_path / "a.gz", size=len(BODY), sha256=sha256, retries=0)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_probe_gets_through_wherever_the_download_does(private_server, tmp_path, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    url, private_server.files["/a"] = f"{private_server.url}/a", [503, GOOD, 503, GOOD]
+    with pytest.raises(OSError, match="CERTIFICATE_VERIFY_FAILED"):
+        probe(url)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(private_server.certificate))
+    probe(url)
+    download(url, tmp_path / "a.gz", size=len(BODY), sha256=None)
+    assert len(private_server.requests) == 4
 
 
 def test_an_archive_writes_nothing(tmp_path, monkeypatch):

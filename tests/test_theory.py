@@ -10,7 +10,7 @@ from scipy.integrate import quad
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_expit
 
-from helpers import imblogit
+from helpers import ROOT, imblogit
 from imblogit import metrics, theory
 
 shares = st.floats(-6, -0.31).map(lambda exponent: 10**exponent)
@@ -21,15 +21,15 @@ signals = st.floats(0.05, 4)
     ("function", "inputs", "tolerance"),
     [("max_margin", 4, 1e-9), ("logistic", 5, 1e-7), ("calibration", 5, 1e-7)],
 )
-def test_reference_values(shared, function, inputs, tolerance):
-    table = pd.read_csv(shared(f"reference/{function}.csv"))
+def test_reference_values(function, inputs, tolerance):
+    table = pd.read_csv(ROOT / f"tests/data/reference/{function}.csv")
     limit = getattr(theory, function)(**table.iloc[:, :inputs])
     for name, expected in table.iloc[:, inputs:].items():
         np.testing.assert_allclose(getattr(limit, name), expected, tolerance, 1e-12, err_msg=name)
 
 
-def test_reference_thresholds(shared):
-    table = pd.read_csv(shared("reference/separability.csv"))
+def test_reference_thresholds():
+    table = pd.read_csv(ROOT / "tests/data/reference/separability.csv")
     np.testing.assert_allclose(
         theory.separability_threshold(table.pi, table.mu), table.delta_c, 1e-9
     )

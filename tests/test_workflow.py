@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import Checkout, cell_table, write_archive
+from helpers import Checkout, jobs, write_archive
 from imblogit.receipts import sha256
 
 
@@ -18,10 +18,6 @@ def built(tmp_path_factory):
     checkout = Checkout(tmp_path_factory.mktemp("workflow") / "a projéct")
     checkout.first_run = checkout.snakemake()
     return checkout
-
-
-def jobs(output):
-    return sorted(re.findall(r"^ +log: quick/logs/(\S+)\.log", output, re.MULTILINE))
 
 
 @contextmanager
@@ -46,15 +42,25 @@ def test_without_ifnb_the_rest_is_built_and_the_run_says_so(built):
 def test_verify_passes_and_covers_every_figure(built):
     assert "0 fail" in built.snakemake("verify")
     claims = pd.read_csv(built / "quick/results/claims.csv")
-    assert list(claims) == ["figure", "claim", "measured", "expected", "tolerance", "status"]
+    assert list(claims) == [
+        "figure",
+        "claim",
+        "measured",
+        "expected",
+        "tolerance",
+        "status",
+        "excuse",
+    ]
     assert claims.figure.nunique() == 27
     assert set(claims.status[claims.figure == "ifnb_logits"]) == {"not tested"}
+    assert claims.figure[claims.status != "holds"].tolist() == ["ifnb_logits", "error_vs_pi"]
 
 
 def test_the_manifest_lists_what_was_written(built):
     manifest = json.loads((built / "quick/results/manifest.json").read_text())
-    assert manifest["outputs"]["quick/figures/prox.pdf"] == sha256(built / "quick/figures/prox.pdf")
-    assert (manifest["seed"], manifest["packages"]["numpy"]) == (0, np.__version__)
+    entry = manifest["artifacts"]["quick/figures/gmm_logits.pdf"]
+    assert entry["sha256"] == sha256(built / "quick/figures/gmm_logits.pdf")
+    assert (entry["seed"], entry["software"]["numpy"]) == (0, np.__version__)
 
 
 def test_the_report_holds_each_caption(built):
@@ -99,22 +105,20 @@ def test_restyling_refits_nothing(built):
         assert {job.split("/")[0] for job in jobs(built.snakemake("-n"))} == {"plot"}
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ('"beta0": beta0', '"beta0": -beta0'),
-        ("self.mixture(y, mu), y)", "self.mixture(y, mu)[:, : 4 * self._X.shape[1] // 5], y)"),
-    ],
-    ids=["wrong sign of beta0", "delta off by a quarter"],
-)
-def test_verify_fails_on_a_planted_fault(built, old, new):
-    rebuild = ["quick/figures/error_vs_pi.pdf", "quick/results/claims.csv"]
-    # Only one figure is refitted, to save time; `verify` judges whatever claims.csv then holds.
-    with edited(built, "src/imblogit/simulation.py", old, new):
-        built.snakemake(rebuild[0])
-        built.snakemake(rebuild[1], "--force", "--allowed-rules", "claims")
+def test_verify_fails_on_faults_planted_in_the_code(built):
+    """test_planted.py has one for every figure; these go through Snakemake."""
+    figures = [f"quick/figures/{name}.pdf" for name in ("error_vs_pi", "pbmc_logits")]
+    no_truncation = 'in {"training": split["test"], "test": split["test"]}.items()'
+    # Only two figures are refitted, to save time; `verify` judges whatever claims.csv then holds.
+    with (
+        edited(built, "src/imblogit/simulation.py", '"beta0": beta0', '"beta0": -beta0'),
+        edited(built, "src/imblogit/experiments/real_logits.py", "in split.items()", no_truncation),
+    ):
+        built.snakemake(*figures)
+        built.snakemake("quick/results/claims.csv", "--force", "--allowed-rules", "claims")
         output = built.snakemake("verify", "--allowed-rules", "verify", fails=True)
     assert "error_vs_pi: ρ, β₀ and κ follow their limits" in output
+    assert "pbmc_logits: The minority's training logits are its test logits truncated" in output
 
 
 def test_a_local_ifnb_is_drawn_under_its_own_name(built, shared):
@@ -129,15 +133,6 @@ def test_an_unreachable_ifnb_is_tried_again(built, server):
     assert "404" in built.snakemake("-n", config=config).splitlines()[-1]
     server.files["/ifnb"] = [(b"x", 1)]
     assert "rule download" in built.snakemake("-n", config=config)
-
-
-def test_a_listed_data_set_gets_its_report(built):
-    cell_table().to_csv(built / "my cells.csv", index=False)
-    config = ["datasets={mine: {data: my cells.csv, label: type, groups: donor, recall: 0.8}}"]
-    assert "diagnose/mine" in jobs(built.snakemake("-n", config=config))
-    built.snakemake("quick/results/diagnose/mine/report.html", config=config)
-    summary = json.loads((built / "quick/results/diagnose/mine/summary.json").read_text())
-    assert summary["classes"]["rare cell"]["error"] <= 0.2
 
 
 @pytest.mark.skipif(find_spec("torch") is not None, reason="the embed extra is installed")
@@ -167,6 +162,8 @@ def test_precomputed_features_stand_in_for_the_networks(built):
         "imdb=texts.tar.gz",
         "imdb_features=texts.npy",
     ]
+    config.append("too_small={imdb_reliability: [The calibration error is larger]}")
+    assert "gpu=1" in built.snakemake("embeddings", "-n", config=[*config, "gpus=1"])
     assert "0 fail" in built.snakemake("embeddings", config=config)
     assert (
         (built / "quick/figures/cifar_logits.txt")

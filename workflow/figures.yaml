@@ -26,7 +26,7 @@ ifnb_logits:
     Test logits (outlines) cross the margin, and training logits (filled) pile up on it, in the
     shares written there{% else %}; the rows are not separable, so there is no margin{% endif %}.
     Test error is {{ errors.minority | percent }} in the minority, {{ errors.majority | percent }} in
-    the majority and {{ errors.total | percent }} over all test rows.
+    the majority and {{ errors.total | percent }} over all test rows. The claims use {{ splits }} such splits.
     {% if "resnet" in source %}The paper's ResNet was trained on CIFAR-10; microsoft/resnet-18 was
     trained on ImageNet.{% endif %}
 pbmc_logits:

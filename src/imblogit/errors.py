@@ -8,6 +8,10 @@ class NotSeparableError(ValueError):
     """No hyperplane separates the two classes, so there is no hard margin."""
 
 
+class DamagedError(ValueError):
+    """A file is not what was written."""
+
+
 class PrecisionError(ArithmeticError):
     """An answer could not be certified in double precision."""
 

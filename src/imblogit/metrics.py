@@ -57,7 +57,7 @@ def _worth(wrong: Array, groups: Array, most: float) -> float:
     members = np.unique(groups, return_inverse=True)[1]
     sizes, error = np.bincount(members), wrong.mean()
     # Groups of unequal size tell as little about their spread as fewer equal ones.
-    effective = max(sizes.sum() ** 2 / (sizes @ sizes), 2)
+    effective = max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)
     deviations = np.bincount(members, wrong) - error * sizes
     variance = deviations @ deviations / len(wrong) ** 2 * effective / (effective - 1)
     if variance < 1e-15:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from imblogit.errors import DamagedError
 from imblogit.files import whole
 
 
@@ -26,16 +27,19 @@ def record(path: str | Path) -> None:
         receipt.write_text(sha256(path))
 
 
+def recorded_hash(path: str | Path) -> str | None:
+    return receipt.read_text() if (receipt := _receipt(Path(path))).exists() else None
+
+
 def is_intact(path: str | Path) -> bool:
-    path = Path(path)
-    return path.exists() and _receipt(path).exists() and _receipt(path).read_text() == sha256(path)
+    return Path(path).exists() and recorded_hash(path) == sha256(path)
 
 
 def intact(path: str | Path) -> Path:
     """The path, if it still holds what its job wrote."""
     if not is_intact(path):
         state = "no longer matches the manifest" if Path(path).exists() else "is missing"
-        raise ValueError(f"{path} {state}. Delete it if it is there, and run snakemake again.")
+        raise DamagedError(f"{path} {state}. Delete it if it is there, and run snakemake again.")
     return Path(path)
 
 

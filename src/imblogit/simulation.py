@@ -51,6 +51,10 @@ class Noise:
         self._X = rng.standard_normal((n, d))
         self._first = self._X[:, 0].copy()
 
+    def redraw(self, rng: Generator) -> None:
+        """New noise along μ, which is the part whose luck does not average out over features."""
+        self._first = rng.standard_normal(len(self._first))
+
     def mixture(self, y: Array, mu: float) -> Array:
         """As many rows as y has. The next call overwrites them."""
         self._X[: len(y), 0] = self._first[: len(y)] + mu * y

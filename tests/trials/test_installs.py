@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from helpers import ROOT, cell_table
+from helpers import ROOT, Checkout, cell_table
 
 pytestmark = pytest.mark.slow
 
@@ -46,3 +46,11 @@ def test_the_conda_environment(tmp_path):
     run("micromamba", "create", "--yes", "--file", "environment.yml", *prefix, cwd=clone)
     quick = ["--cores", 2, "--configfile", "config/quick.yaml"]
     assert "0 fail" in run("micromamba", "run", *prefix, "snakemake", "verify", *quick, cwd=clone)
+
+
+@pytest.mark.skipif(not shutil.which("conda"), reason="needs conda")
+def test_snakemake_builds_the_jobs_environment(tmp_path):
+    checkout = Checkout(tmp_path)
+    del checkout.environment["PYTHONPATH"]
+    output = checkout.snakemake("quick/figures/error_vs_tau.pdf", "--sdm", "conda")
+    assert "Activating conda environment" in output

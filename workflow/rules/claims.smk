@@ -32,6 +32,7 @@ rule claims:
             name: only(vars(PLAN.step("claims", name)), "function", "settings")
             for name in PLAN.names(claims_target(w))
         },
+        too_small=config["too_small"],
     script:
         "../scripts/claims.py"
 

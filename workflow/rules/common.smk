@@ -1,6 +1,7 @@
 # The checked config, and helpers for the rules.
 
 import atexit
+import os
 import sys
 from contextlib import contextmanager
 from functools import cache
@@ -13,6 +14,7 @@ from imblogit.workflow.availability import Archives
 from imblogit.workflow.config import checked
 from imblogit.workflow.manifest import write_manifest
 from imblogit.workflow.plan import Plan
+from imblogit.workflow.reruns import follow_recipe
 from imblogit.workflow.source_code import modules
 
 min_version("9.10")
@@ -28,9 +30,13 @@ def plainly():
 
 
 CHECKOUT = Path(workflow.basedir)
-ENVIRONMENT = str(CHECKOUT / "environment.yml")
+ENVIRONMENT = str(CHECKOUT / "workflow/envs/imblogit.yaml")
+# Snakemake builds that environment away from the checkout, which its post-deploy script installs.
+os.environ["IMBLOGIT_CHECKOUT"] = str(CHECKOUT)
 with plainly():
-    config.update(checked(config, CHECKOUT / "workflow/schemas/config.schema.yaml"))
+    schema = CHECKOUT / "workflow/schemas/config.schema.yaml"
+    files = [*reversed(workflow.overwrite_configfiles), CHECKOUT / "config/config.yaml"]
+    config.update(checked(config, schema, files))
 SETTINGS = config["figures"]
 PLAN = Plan(config, CHECKOUT)
 FIGURES, RESULTS, LOGS = PLAN.figures, PLAN.results, PLAN.logs
@@ -102,9 +108,11 @@ def lock_folder():
     lock.hold(RESULTS)
 
 
+def follow_recipes():
+    for rule in workflow.rules:
+        if rule.script and rule.output and rule.name != "download":
+            follow_recipe(rule, workflow)
+
+
 def record_run():
-    given = [config[name] or f"resources/{name}.tar.gz" for name in config["downloads"]]
-    given += [config["cifar10_features"], config["imdb_features"]]
-    given += [entry["data"] for entry in config["datasets"].values()]
-    sources = [Path(path).expanduser() for path in given if path]
-    write_manifest(RESULTS / "manifest.json", config, CHECKOUT, sources, [RESULTS, FIGURES])
+    write_manifest(RESULTS / "manifest.json", [RESULTS, FIGURES])

@@ -7,9 +7,12 @@ localrules:
 
 rule download:
     output:
-        "resources/{archive,ifnb|cifar10|imdb}.tar.gz",
+        "resources/{archive}.tar.gz",
     log:
         "logs/download/{archive}.log",
+    # An archive that is already here matches no rule, so nothing can remove it.
+    wildcard_constraints:
+        archive="|".join(ARCHIVES.downloadable()) or "(?!)",
     conda:
         ENVIRONMENT
     params:
@@ -92,6 +95,7 @@ rule embed:
     resources:
         mem_mb=4000,
         runtime=720,
+        gpu=config["gpus"],
     params:
         seed=config["seed"],
         corpus=corpus,

@@ -1,9 +1,11 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 # A mapping takes exactly the keys under `properties`, unless it has `required` or
-# `additionalProperties`; imblogit.workflow.config enforces that.
+# `additionalProperties`; imblogit.workflow.config enforces that. A key with a `default` may be
+# left out, so that a config from before that key still opens.
 $defs:
   count: &count {type: integer, minimum: 2}
   runs: &runs {type: integer, minimum: 1}
+  splits: &splits {<<: *runs, default: 20}
   share: &share {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   positive: &positive {type: number, exclusiveMinimum: 0, maximum: 1.0e+300}
   nonnegative: &nonnegative {type: number, minimum: 0, maximum: 1000}
@@ -30,6 +32,8 @@ properties:
   folder: *text
   shards: *runs
   offline: {type: boolean}
+  gpus: {type: integer, minimum: 0, maximum: 1, default: 0}
+  too_small: {type: object, additionalProperties: {type: array, items: *text}, default: {}}
   ifnb: *path
   cifar10: *path
   imdb: *path
@@ -45,7 +49,7 @@ properties:
         data: *text
         label: *text
         labels: *text
-        positive: {type: [string, integer, boolean]}
+        positive: *text
         groups: *text
         id_column: *text
         drop: {type: array, items: *text}
@@ -69,8 +73,8 @@ properties:
     type: object
     properties:
       gmm_logits: {properties: *mixture}
-      ifnb_logits: {properties: {classes: *pair, genes: *count, pi: *share, l2: *positive}}
-      pbmc_logits: {properties: {minority: *text, l2: *positive}}
+      ifnb_logits: {properties: {classes: *pair, genes: *count, pi: *share, l2: *positive, splits: *splits}}
+      pbmc_logits: {properties: {minority: *text, l2: *positive, splits: *splits}}
       error_vs_tau: {properties: {sizes: *sizes, mu: *positive, pi: *shares, tau: *grid, runs: *runs}}
       error_vs_pi:
         properties:
@@ -114,20 +118,27 @@ properties:
         properties: {<<: *mixture, freedom: {type: integer, minimum: 3}, test_rows: *count, runs: *runs}
       multiclass_gmm:
         properties: {n: *count, d: *count, shares: {<<: *triple, items: *share}, mu: *positive, C: *positive}
-      loo_logits: {properties: *mixture}
+      loo_logits: {properties: {<<: *mixture, splits: *splits}}
       remedies: {properties: {<<: *mixture, l2: *positive, runs: *runs}}
-      cifar_logits: {properties: {classes: *pair, pi: *share, l2: *positive}}
+      cifar_logits: {properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
       multiclass_cifar:
         properties:
           classes: {<<: *triple, uniqueItems: true, items: *text}
           counts: {<<: *triple, items: *count}
           C: *positive
-      imdb_logits: {properties: {classes: *pair, pi: *share, l2: *positive}}
+          splits: *splits
+      imdb_logits: {properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
       imdb_reliability: {properties: {classes: *pair, pi: *shares, l2: *positive}}
       likelihood:
         properties: {balls: *count, pegs: *count, heads: *runs, tosses: *count, customers: *count}
       polynomial_boundaries: {properties: {n: *count, degree: *degrees, l2: *positive, runs: *runs}}
       overconfidence:
         properties: {n: *count, degree: *degrees, weight: *positives, l2: *positive, runs: *runs}
-      regularization_path: {properties: {n: *count, degree: *count, penalty: *grid, runs: *runs}}
+      regularization_path:
+        properties:
+          n: *count
+          degree: *count
+          # A middle penalty needs one on either side.
+          penalty: {type: object, properties: {first: *positive, last: *positive, count: {<<: *count, minimum: 3}}}
+          runs: *runs
       multiclass_boundaries: {properties: {n: *count, class_count: {<<: *count, maximum: 6}}}

@@ -6,11 +6,11 @@ from typing import Any
 from imblogit.claims.summary import as_page, as_table
 from imblogit.receipts import recorded
 from imblogit.workflow.artifacts import load_table
-from imblogit.workflow.jobs import function, logged
+from imblogit.workflow.jobs import function, producing
 
 snakemake: Any
 
-with logged(snakemake):
+with producing(snakemake):
     tables = {Path(path).stem: load_table(path) for path in snakemake.input.tables}
     claims = as_table(
         {
@@ -18,7 +18,8 @@ with logged(snakemake):
             if name in tables
             else None
             for name, check in snakemake.params.checks.items()
-        }
+        },
+        snakemake.params.too_small,
     )
     with recorded(snakemake.output.csv) as draft:
         claims.to_csv(draft, index=False, float_format="%.6g")

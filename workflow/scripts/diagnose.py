@@ -5,12 +5,13 @@ from typing import Any
 
 from imblogit.diagnosis.run import diagnose
 from imblogit.receipts import record
-from imblogit.workflow.jobs import logged
+from imblogit.workflow.jobs import producing
 
 snakemake: Any
 
-with logged(snakemake):
-    files = {key: Path(path) for key, path in snakemake.input.items() if key != "code"}
-    diagnose(out=Path(snakemake.output.page).parent, **snakemake.params.options | files)
+with producing(snakemake):
+    options = snakemake.params.options
+    files = {key: Path(path) for key, path in snakemake.input.items() if key in options}
+    diagnose(out=Path(snakemake.output.page).parent, **options | files)
     for path in snakemake.output:
         record(path)

@@ -6,11 +6,11 @@ from typing import Any
 from imblogit.seeds import stream
 from imblogit.sources.embedding import choose_rows, with_network, with_precomputed
 from imblogit.workflow.artifacts import save_dataset
-from imblogit.workflow.jobs import function, logged
+from imblogit.workflow.jobs import function, producing
 
 snakemake: Any
 
-with logged(snakemake):
+with producing(snakemake):
     params, network = snakemake.params, dict(snakemake.params.network)
     corpus = function(f"sources.corpora.{params.corpus}")(Path(snakemake.input.archive))
     rng = stream(params.seed, params.corpus)

@@ -6,11 +6,11 @@ from imblogit.plots.output import caption, save
 from imblogit.plots.style import styled
 from imblogit.receipts import recorded
 from imblogit.workflow.artifacts import load_table
-from imblogit.workflow.jobs import function, logged
+from imblogit.workflow.jobs import function, producing
 
 snakemake: Any
 
-with logged(snakemake), styled():
+with producing(snakemake), styled():
     params, output = snakemake.params, snakemake.output
     table = load_table(snakemake.input.table)
     text = caption(params.caption, params.settings | table.attrs)

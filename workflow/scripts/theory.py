@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from imblogit.workflow.artifacts import load_table, save_table
-from imblogit.workflow.jobs import function, logged
+from imblogit.workflow.jobs import function, producing
 
 snakemake: Any
 
-with logged(snakemake):
+with producing(snakemake):
     tabulate, settings = function(snakemake.params.function), snakemake.params.settings
     if snakemake.input.fits:
         fits = pd.concat([load_table(path) for path in snakemake.input.fits])

@@ -29,4 +29,4 @@ def non_gaussian(table: pd.DataFrame, *, n: int, d: int, pi: float) -> Iterator[
         )
     rows = where(simulated, layout="μ on one feature", noise="Rademacher", quantity="balanced")
     claim = "With μ on one feature, Rademacher noise does not (gap in balanced error)"
-    yield exceeds(claim, rows.assign(value=(rows.value - rows.limit).abs(), limit=0.0))
+    yield exceeds(claim, rows.assign(value=(rows.value - rows.limit).abs(), limit=0.0), least=0.05)

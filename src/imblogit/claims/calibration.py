@@ -4,7 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from imblogit.claims.judging import Claim, above, error_allowance, exceeds, matches
+from imblogit.claims.judging import (
+    Claim,
+    above,
+    error_allowance,
+    exceeds,
+    exceeds_as_in_theory,
+    matches,
+)
 from imblogit.selection import where
 
 _NAMES = {
@@ -26,8 +33,9 @@ def reliability(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
     yield matches("The calibration error follows its limit", before, 1 / d, 0.03)
     yield from real_reliability(table)
     before, after = before[before.pi < 0.5], after[after.pi < 0.5]
-    tenth = before.assign(value=before.value / 10, se=before.se / 10)
-    yield exceeds("Under imbalance the repair leaves less than a tenth of it", tenth, after)
+    tenth = before.assign(value=before.value / 10, se=before.se / 10, limit=before.limit / 10)
+    claim = "Under imbalance the repair leaves less than a tenth of it"
+    yield exceeds_as_in_theory(claim, tenth, after)
 
 
 def real_reliability(table: pd.DataFrame) -> Iterator[Claim]:
@@ -35,7 +43,8 @@ def real_reliability(table: pd.DataFrame) -> Iterator[Claim]:
     claim = (
         f"The calibration error is larger at π = {errors.pi.min():g} than at {errors.pi.max():g}"
     )
-    yield exceeds(claim, errors.head(1), errors.tail(1)) if len(errors) > 1 else Claim(claim)
+    rarest, commonest = errors.head(1), errors.tail(1)
+    yield exceeds(claim, rarest, commonest, least=0.01) if len(errors) > 1 else Claim(claim)
 
 
 def calibration_metrics(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
@@ -51,8 +60,8 @@ def calibration_metrics(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
                     f"{name} does not always fall with {symbol} on {grid.format(0.5)} (largest "
                     "rise)"
                 )
-                yield above(claim, rises[metric, varied, 0.5], 0)
+                yield above(claim, rises[metric, varied, 0.5])
             if (metric, varied) not in _NOT_MONOTONE:
                 largest = 0.25 if (metric, varied) in _IN_PART else 0.5
                 claim = f"{name} falls with {symbol} on {grid.format(largest)} (smallest fall)"
-                yield above(claim, -rises[metric, varied, largest], 0)
+                yield above(claim, -rises[metric, varied, largest])

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from imblogit.claims.judging import Claim, error_allowance, exceeds, matches, near
+from imblogit.claims.judging import (
+    Claim,
+    error_allowance,
+    exceeds,
+    exceeds_as_in_theory,
+    matches,
+    near,
+)
 from imblogit.selection import where
 
 
@@ -17,9 +24,11 @@ def dimension_effects(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
     wide, tall = (
         where(simulated, delta=end) for end in (simulated.delta.min(), simulated.delta.max())
     )
-    yield exceeds("ρ grows with δ", where(tall, quantity="rho"), where(wide, quantity="rho"))
+    yield exceeds_as_in_theory(
+        "ρ grows with δ", where(tall, quantity="rho"), where(wide, quantity="rho")
+    )
     claim = "The gap from training to test error closes as δ grows"
-    yield exceeds(claim, where(wide, quantity="gap"), where(tall, quantity="gap"))
+    yield exceeds_as_in_theory(claim, where(wide, quantity="gap"), where(tall, quantity="gap"))
     tail = where(table, part="theory", quantity="rho").tail(2)
     exponent = np.diff(np.log(1 - tail.value)) / np.diff(np.log(tail.delta))
     yield near(
@@ -37,7 +46,7 @@ def convergence(table: pd.DataFrame) -> Iterator[Claim]:
     exponents = where(table, part="exponent")
     distance = where(exponents, quantity="W2")
     claim = "W₂ from the training logits to their limit falls as a power of n (minus its exponent)"
-    yield exceeds(claim, distance.assign(value=-distance.value))
-    parameters = where(exponents, quantity=["rho", "beta0", "kappa"])
-    claim = "The errors of ρ, β₀ and κ fall as 1/√n (exponent)"
-    yield matches(claim, parameters.assign(limit=-0.5), 0.05, 0.5)
+    yield exceeds(claim, distance.assign(value=-distance.value), least=0.25)
+    parameters = where(exponents, quantity="parameters")
+    claim = "The error of (ρ, β₀, κ) falls as 1/√n (exponent)"
+    yield matches(claim, parameters.assign(limit=-0.5), 0.05, 0.4)

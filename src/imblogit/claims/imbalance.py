@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from imblogit.claims.judging import ERRORS, Claim, above, error_allowance, near
@@ -25,7 +26,7 @@ def high_imbalance_phases(table: pd.DataFrame, *, d: int) -> Iterator[Claim]:
 def _follows(subject: str, rows: pd.DataFrame, line: str, d: int) -> Claim:
     """Cells that share the value of `line` and a band of a − c stand in for replicates.
 
-    One cell has too few runs for a standard error, and these have independent minority rows.
+    One cell has too few runs for a standard error, and these are all but independent.
     """
     cells = rows.assign(gap=rows.value - rows.limit, rare=d ** (1 - rows.scarcity))
     bands = cells.groupby([line, pd.cut(cells.scarcity, _BANDS).rename("band")], observed=True)
@@ -46,4 +47,4 @@ def _sharpening(table: pd.DataFrame) -> Iterator[Claim]:
             f"The limit's mean {name} shrinks at each step from d = {rows.d.min():g} to "
             f"{rows.d.max():g}"
         )
-        yield above(claim, rows.value.to_numpy()[:-1], rows.value.to_numpy()[1:])
+        yield above(claim, -np.diff(rows.value))

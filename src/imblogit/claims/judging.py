@@ -11,6 +11,10 @@ from imblogit.arrays import Array, Numbers
 # Bonferroni's bound: with at most this many claims, a whole run has a 1% chance of a false alarm.
 MOST_CLAIMS = 200
 _FALSE_ALARM = 0.01 / MOST_CLAIMS
+# The least effect of a claim about exact numbers, which are good to 1e-9.
+BEYOND_ROUNDING = 1e-7
+# Real features are neither Gaussian nor independent, and the theory says nothing exact of them.
+REAL_DATA_ALLOWANCE = 0.05
 
 HOLDS, FAILS, NOT_TESTED = "holds", "fails", "not tested"
 ERRORS = ["minority", "majority", "balanced"]
@@ -60,17 +64,26 @@ def near(
 
 
 def above(
-    claim: str, measured: Numbers, bound: Numbers, *, se: Numbers = 0, runs: Numbers = np.inf
+    claim: str,
+    lead: Numbers,
+    *,
+    least: Numbers = BEYOND_ROUNDING,
+    se: Numbers = 0,
+    runs: Numbers = np.inf,
 ) -> Claim:
-    """Every cell exceeds `bound` by more than Monte Carlo error; within it, nothing is shown."""
-    measured, bound, tolerance = _cells(measured, bound, se, runs)
-    if not measured.size:
+    """Every cell's `lead` is positive, and is expected to be at least `least`.
+
+    It fails if Monte Carlo error cannot bring a lead up to that. It holds if that error cannot
+    bring any down to 0. Otherwise the sample is too small to tell the effect from its absence.
+    """
+    lead, least, tolerance = _cells(lead, least, se, runs)
+    if not lead.size:
         return Claim(claim)
-    lead = measured - bound
-    broken = (lead <= -tolerance) | np.isnan(lead)
+    broken = ~(lead + tolerance >= least)
     worst = np.argmax(broken) if broken.any() else np.argmin(lead - tolerance)
     status = FAILS if broken.any() else HOLDS if np.all(lead > tolerance) else NOT_TESTED
-    return Claim(claim, measured[worst], bound[worst], tolerance[worst], status)
+    claim += f" [by at least {least[worst]:.2g}]"
+    return Claim(claim, lead[worst], least[worst], tolerance[worst], status)
 
 
 def matches(claim: str, rows: pd.DataFrame, allowance: Numbers, resolution: Numbers = 0.1) -> Claim:
@@ -86,12 +99,22 @@ def matches(claim: str, rows: pd.DataFrame, allowance: Numbers, resolution: Numb
     )
 
 
-def exceeds(claim: str, rows: pd.DataFrame, others: pd.DataFrame | None = None) -> Claim:
+def exceeds(
+    claim: str, rows: pd.DataFrame, others: pd.DataFrame | None = None, *, least: Numbers
+) -> Claim:
     """`above`, for rows against other rows, or against their own limit or else 0."""
     if others is None:
-        return above(claim, rows.value, rows.limit.fillna(0), se=rows.se, runs=rows.runs)
-    se = np.hypot(rows.se.to_numpy(), others.se.to_numpy())
-    return above(claim, rows.value, others.value, se=se, runs=rows.runs)
+        lead, se = rows.value - rows.limit.fillna(0), rows.se
+    else:
+        lead = rows.value.to_numpy() - others.value.to_numpy()
+        se = np.hypot(rows.se.to_numpy(), others.se.to_numpy())
+    return above(claim, lead, least=least, se=se, runs=rows.runs)
+
+
+def exceeds_as_in_theory(claim: str, rows: pd.DataFrame, others: pd.DataFrame) -> Claim:
+    """`exceeds`, by at least half as much as their limits do."""
+    half = (rows.limit.to_numpy() - others.limit.to_numpy()) / 2
+    return exceeds(claim, rows, others, least=np.maximum(half, BEYOND_ROUNDING))
 
 
 def error_allowance(d: Numbers, minority_rows: Numbers) -> Numbers:

@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from imblogit.claims.judging import Claim, above, error_allowance, exceeds, matches, near
+from imblogit.claims.judging import (
+    Claim,
+    above,
+    error_allowance,
+    exceeds_as_in_theory,
+    matches,
+    near,
+)
 from imblogit.selection import where
 
 
@@ -17,9 +24,9 @@ def prox(table: pd.DataFrame) -> Iterator[Claim]:
     rows = where(table, quantity="rescaled")
     gaps = (rows.value - np.maximum(rows.x, 1)).abs().groupby(rows.gamma).max()
     claim = (
-        "prox(x·log γ) / log γ comes closer to max(x, 1) at each larger γ (largest gap, previous γ)"
+        "prox(x·log γ) / log γ comes closer to max(x, 1) at each larger γ (fall of the largest gap)"
     )
-    yield above(claim, gaps.to_numpy()[:-1], gaps.to_numpy()[1:])
+    yield above(claim, -np.diff(gaps))
     unit = np.log(gaps.index[-1])
     yield near(
         f"At γ = {gaps.index[-1]:g} that gap is of order log log γ / log γ",
@@ -35,7 +42,7 @@ def ridgeless_limit(table: pd.DataFrame, *, n: int, d: int, pi: float) -> Iterat
     yield matches(
         "The angle to max-margin follows its limit (degrees)", rows, allowance, 0.5 * rows.limit
     )
-    yield exceeds("The angle falls with the penalty", rows.tail(1), rows.head(1))
+    yield exceeds_as_in_theory("The angle falls with the penalty", rows.tail(1), rows.head(1))
     tail = where(table, part="theory").query("l2 < 1e-5").head(2)
     exponent = np.diff(np.log(tail.value)) / np.diff(np.log(-np.log(tail.l2)))
     claim = "It falls only as a power of log(1/λ), near −1 (exponent at the smallest λ)"

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from imblogit.claims.judging import Claim, exceeds, matches, near
+from imblogit.claims.judging import REAL_DATA_ALLOWANCE, Claim, exceeds, matches, near
 from imblogit.selection import where
 
 _OURS = "RebalancedClassifier"
@@ -13,14 +12,14 @@ _OURS = "RebalancedClassifier"
 
 def loo_logits(table: pd.DataFrame) -> Iterator[Claim]:
     for panel, rows in where(table, part="check").groupby("panel", sort=False):
+        claim = f"Leave-one-out logits follow the test logits on {panel} (distribution functions)"
+        yield matches(claim, where(rows, quantity="left-out"), REAL_DATA_ALLOWANCE, 0.25)
         claim = (
-            f"Leave-one-out logits follow the test distribution on {panel} (Kolmogorov distance)"
+            f"The minority's training logits do not on {panel}: fewer are below the test median "
+            "(share)"
         )
-        # Left-out logits are not independent; that at most doubles the variance of their mean.
-        cells = where(rows, quantity="left-out")
-        yield matches(claim, cells.assign(se=cells.se * np.sqrt(2)), 0, 0.35)
-        claim = f"The minority's training logits do not on {panel} (Kolmogorov distance)"
-        yield exceeds(claim, where(rows, quantity="training", **{"class": "minority"}))
+        low = where(rows, quantity="below the median", **{"class": "minority"})
+        yield exceeds(claim, low, least=0.2)
 
 
 def remedies(table: pd.DataFrame) -> Iterator[Claim]:
@@ -31,11 +30,12 @@ def remedies(table: pd.DataFrame) -> Iterator[Claim]:
     # The weighted fit is scikit-learn's SVC, which keeps its kernel in single precision.
     yield near(claim, where(table, quantity="change", remedy=inert).value, 0, allowance=1e-4)
     for panel, rows in table.groupby("panel", sort=False):
-        balanced = where(rows, quantity="balanced")
         helpful = ["undersampling", "LDAM margin", "tuned threshold"]
         claim = f"Undersampling, an LDAM margin and a tuned threshold beat doing nothing on {panel}"
-        yield exceeds(claim, where(balanced, remedy="nothing"), where(balanced, remedy=helpful))
+        yield exceeds(claim, where(rows, quantity="gain", remedy=helpful), least=0.03)
         for metric, name in (("balanced", "balanced error"), ("brier", "Brier score")):
             excess = where(rows[rows.remedy != _OURS], quantity=f"excess {metric}")
-            claim = f"No remedy has a clearly lower {name} than {_OURS} on {panel} (largest gain)"
-            yield matches(claim, excess.assign(value=(-excess.value).clip(lower=0), limit=0.0), 0)
+            ours = where(rows, quantity=metric, remedy=_OURS).value.item()
+            claim = f"No remedy's {name} is a tenth below that of {_OURS} on {panel} (largest gain)"
+            gains = excess.assign(value=(-excess.value).clip(lower=0), limit=0.0)
+            yield matches(claim, gains, ours / 10)

@@ -12,15 +12,12 @@ from imblogit.selection import where
 def polynomial_boundaries(table: pd.DataFrame) -> Iterator[Claim]:
     yield _optimal(table)
     sizes = where(table, quantity="log10 of the largest coefficient")
-    tenfold = sizes.head(1).assign(value=sizes.value.iloc[0] + 1)
-    yield exceeds(
-        "The largest coefficient grows more than tenfold with degree (log10)",
-        sizes.tail(1),
-        tenfold,
-    )
+    claim = "The largest coefficient grows with degree (powers of ten)"
+    yield exceeds(claim, sizes.tail(1), sizes.head(1), least=1)
     yield _dips("Test error is lowest at a middle degree", where(table, quantity="test error"))
     training = where(table, quantity="training error")
-    yield exceeds("Training error falls with degree", training.head(1), training.tail(1))
+    claim = "Training error falls with degree"
+    yield exceeds(claim, training.head(1), training.tail(1), least=0.1)
 
 
 def overconfidence(table: pd.DataFrame) -> Iterator[Claim]:
@@ -28,20 +25,21 @@ def overconfidence(table: pd.DataFrame) -> Iterator[Claim]:
     sides = np.sign(curves[curves.index.to_series().abs() > 1e-9] - 0.5)
     yield near("Larger weights change no decision (count)", (sides.nunique(axis=1) > 1).sum(), 0)
     extremity = (curves.loc[sides.index] - 0.5).abs().to_numpy()
-    yield above("Larger weights make every probability more extreme", np.diff(extremity).ravel(), 0)
+    yield above("Larger weights make every probability more extreme", np.diff(extremity).ravel())
     yield _optimal(table)
     excess = where(table, quantity="overconfidence")
     yield exceeds(
         "Confidence outruns accuracy by more at the highest degree than at the lowest",
         excess.tail(1),
         excess.head(1),
+        least=0.05,
     )
 
 
 def regularization_path(table: pd.DataFrame) -> Iterator[Claim]:
     yield _optimal(table)
     zeros = where(table, quantity="zeros")
-    yield exceeds("L1 sets coefficients exactly to zero (count)", where(zeros, norm="L1"))
+    yield exceeds("L1 sets coefficients exactly to zero (count)", where(zeros, norm="L1"), least=1)
     yield near("L2 sets none to zero", where(zeros, norm="L2").value, 0)
     for norm, rows in where(table, quantity="validation loss").groupby("norm"):
         yield _dips(f"Validation loss is lowest at a middle {norm} penalty", rows)
@@ -53,4 +51,4 @@ def _optimal(table: pd.DataFrame) -> Claim:
 
 
 def _dips(claim: str, rows: pd.DataFrame) -> Claim:
-    return exceeds(claim, rows.iloc[[0, -1]], rows.iloc[1:-1].nsmallest(1, "value"))
+    return exceeds(claim, rows.iloc[[0, -1]], rows.iloc[1:-1].nsmallest(1, "value"), least=0.03)

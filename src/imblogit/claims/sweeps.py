@@ -73,7 +73,5 @@ def optimal_tau(table: pd.DataFrame) -> Iterator[Claim]:
         yield Claim("τ_opt changes sign at a pole, which is outside this range of π")
         return
     common = wide.tau_opt[(wide.index > pole) & (wide.index < 0.49)]
-    yield above(f"τ_opt ≥ 1 holds only above its pole at π = {pole:.3g}", common, 1)
-    yield above(
-        "Below the pole τ_opt is under −1 (its negative)", -wide.tau_opt[wide.index < pole], 1
-    )
+    yield above(f"τ_opt exceeds 1 above its pole at π = {pole:.3g}", common - 1)
+    yield above("Below the pole τ_opt is under −1", -1 - wide.tau_opt[wide.index < pole])

@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from imblogit.arrays import Array
 from imblogit.covariances import covariances
-from imblogit.experiments.fitting import logistic
 from imblogit.experiments.rows import logit_rows
 from imblogit.simulation import labels, max_margin, sample, spread_mean
+from imblogit.solvers.logistic import logistic
 
 
 def anisotropic(

@@ -9,10 +9,10 @@ from numpy.random import Generator
 
 from imblogit.arrays import Array
 from imblogit.errors import NotSeparableError
-from imblogit.experiments.fitting import logistic
 from imblogit.experiments.rows import logit_rows
 from imblogit.grids import Grid, even
 from imblogit.simulation import Noise, labels, max_margin
+from imblogit.solvers.logistic import logistic
 
 _LARGEST_DELTA = 40
 _DELTA_STEPS = 63

@@ -21,10 +21,10 @@ def high_imbalance_phases(
 
 def _fits(rng: Generator, cells: pd.DataFrame, c: float, d: int, C: float) -> pd.DataFrame:
     n = round(d ** (c + 1))
-    noise = Noise(rng, n, d)
-    # Each cell has minority rows of its own, and they are what its errors depend on.
-    fits = [
-        noise.max_margin(rng.permutation(labels(n, d ** -(scarcity + c))), C * d ** (b / 2))
-        for b, scarcity in zip(cells.b, cells.scarcity, strict=True)
-    ]
+    noise, fits = Noise(rng, n, d), []
+    for b, scarcity in zip(cells.b, cells.scarcity, strict=True):
+        # With minority rows and noise along μ of their own, cells can stand in for replicates.
+        noise.redraw(rng)
+        y = rng.permutation(labels(n, d ** -(scarcity + c)))
+        fits.append(noise.max_margin(y, C * d ** (b / 2)))
     return cells.join(pd.DataFrame(fits))

@@ -8,7 +8,7 @@ from scipy.optimize import LinearConstraint, minimize, minimize_scalar
 from scipy.special import expit, log_expit, logsumexp, softmax
 from sklearn.linear_model import LogisticRegression
 
-from imblogit.experiments.fitting import converged, logistic
+from imblogit.experiments.fitting import converged
 from imblogit.experiments.rows import with_facts
 from imblogit.grids import crossed
 
@@ -39,14 +39,14 @@ def likelihood(
         constraints=LinearConstraint([[1, 0], [1, 10]], 0, 1),
         tol=1e-12,
     ).x
-    slope, intercept = logistic(price[:, None], bought, 0)
+    library = _unpenalised(price[:, None], bought)
 
     optima = {
         "Galton mean": [board[0], bins.mean()],
         "Galton deviation": [np.exp(board[1]), bins.std()],
         "coin bias": [coin, heads / tosses],
-        "logistic intercept": [curve[0], intercept],
-        "logistic slope": [curve[1], slope[0]],
+        "logistic intercept": [curve[0], library.intercept_[0]],
+        "logistic slope": [curve[1], library.coef_[0, 0]],
     }
     data = pd.concat(
         [
@@ -72,7 +72,7 @@ def multiclass_boundaries(rng: Generator, *, n: int, class_count: int) -> pd.Dat
         return np.mean(logsumexp(scores, axis=1) - scores[np.arange(n), codes])
 
     weights = minimize(loss, np.zeros(3 * (class_count - 1)), jac="3-point", tol=1e-9).x
-    library = converged(LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10), X, codes)
+    library = _unpenalised(X, codes)
     axis = np.linspace(-4.5, 4.5, 91)
     plane = crossed(x2=axis, x1=axis)
     points = plane[["x1", "x2"]].to_numpy()
@@ -82,3 +82,7 @@ def multiclass_boundaries(rng: Generator, *, n: int, class_count: int) -> pd.Dat
         for code in range(class_count)
     ]
     return pd.concat([pd.DataFrame(X, columns=["x1", "x2"]).assign(part="rows", code=codes), *maps])
+
+
+def _unpenalised(X: np.ndarray, y: np.ndarray) -> LogisticRegression:
+    return converged(LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10), X, y)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from imblogit.experiments.fitting import logistic, logistic_path
 from imblogit.experiments.rows import logit_rows
 from imblogit.simulation import Noise, labels, max_margin
+from imblogit.solvers.logistic import logistic, logistic_path
 
 
 def ridgeless_limit(

@@ -8,33 +8,40 @@ from imblearn.over_sampling import SMOTE, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 from numpy.random import Generator
 from scipy.special import expit
+from sklearn.metrics import make_scorer
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.svm import SVC
 
 from imblogit.arrays import Array
 from imblogit.estimators.leave_one_out import loo_logits as left_out_logits
 from imblogit.estimators.max_margin import MaxMarginClassifier
-from imblogit.estimators.rebalanced import RebalancedClassifier
-from imblogit.experiments.fitting import logistic
+from imblogit.estimators.rebalanced import MINIMUM_ROWS, RebalancedClassifier
 from imblogit.experiments.rows import logit_rows, with_facts
 from imblogit.simulation import labels, sample, spread_mean
+from imblogit.solvers.logistic import logistic
 from imblogit.sources.dataset import Dataset
 
 _TEST_ROWS = 4000
 
 
 def loo_logits(
-    rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float
+    rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float, splits: int
 ) -> pd.DataFrame:
     parts = []
     for panel, data in (("mixture", _mixture(rng, n, d, pi, mu)), ("PBMC", cells)):
-        (X, y), (X_test, y_test) = data.train(), data.test()
-        model = MaxMarginClassifier().fit(X, y)
-        parts += [
-            logit_rows(model.decision_function(X), y, "training", panel=panel),
-            logit_rows(left_out_logits(model, X, y), y, "left-out", panel=panel),
-            logit_rows(model.decision_function(X_test), y_test, "test", panel=panel),
-        ]
+        for number, split in enumerate(data.splits(rng, splits, data.counts())):
+            training, test = split["training"], split["test"]
+            X, y = data.X[training], data.codes[training]
+            model = MaxMarginClassifier().fit(X, y)
+            logits = model.decision_function(data.X)
+            parts += [
+                logit_rows(values, data.codes[rows], kind, panel=panel, row=rows, split=number)
+                for kind, rows, values in (
+                    ("training", training, logits[training]),
+                    ("left-out", training, left_out_logits(model, X, y)),
+                    ("test", test, logits[test]),
+                )
+            ]
     return with_facts(pd.concat(parts), {"cells": cells.facts()})
 
 
@@ -46,13 +53,12 @@ def remedies(
         (X, y), (X_test, y_test) = data.train(), data.test()
         plain = MaxMarginClassifier().fit(X, y).decision_function(X_test)
         for remedy, logits, confidence in _remedies(rng, X, y, X_test, l2):
-            wrong = (logits > 0) != y_test
             found.append(
                 {
                     "panel": panel,
                     "remedy": remedy,
-                    "balanced": (wrong[y_test == 0].mean() + wrong[y_test == 1].mean()) / 2,
-                    "total": wrong.mean(),
+                    "balanced": _balanced_error(y_test, logits > 0),
+                    "total": np.mean((logits > 0) != y_test),
                     "brier": np.mean((confidence - y_test) ** 2),
                     "change": np.abs(logits - plain).max(),
                 }
@@ -65,9 +71,11 @@ def _remedies(
 ) -> Iterator[tuple[str, Array, Array]]:
     """Each remedy's test logits and its confidence in the minority."""
     seed, odds = int(rng.integers(2**31)), np.mean(y == 0) / np.mean(y == 1)
+    if (rare := int(y.sum())) < MINIMUM_ROWS:
+        raise ValueError(f"The remedies need {MINIMUM_ROWS} minority rows, and n·pi is {rare}")
     samplers = {
         "oversampling": RandomOverSampler(random_state=seed),
-        "SMOTE": SMOTE(random_state=seed),
+        "SMOTE": SMOTE(random_state=seed, k_neighbors=min(5, rare - 1)),
         "undersampling": RandomUnderSampler(random_state=seed),
     }
     logits = {"nothing": MaxMarginClassifier().fit(X, y).decision_function(X_test)}
@@ -82,12 +90,19 @@ def _remedies(
     slope, intercept = _mixup(rng, X, y, l2)
     logits["mixup"] = X_test @ slope + intercept
     logits["LDAM margin"] = MaxMarginClassifier(tau=odds**0.25).fit(X, y).decision_function(X_test)
-    tuned = TunedThresholdClassifierCV(MaxMarginClassifier()).fit(X, y)
+    # scikit-learn's own balanced accuracy spends far longer on checks than the fits take.
+    scoring = make_scorer(_balanced_error, greater_is_better=False)
+    tuned = TunedThresholdClassifierCV(MaxMarginClassifier(), scoring=scoring, cv=min(5, rare))
+    tuned.fit(X, y)
     logits["tuned threshold"] = logits["nothing"] - tuned.best_threshold_
     for name, values in logits.items():
         yield name, values, expit(values)
     ours = RebalancedClassifier().fit(X, y)
     yield "RebalancedClassifier", ours.decision_function(X_test), ours.predict_proba(X_test)[:, 1]
+
+
+def _balanced_error(y: Array, predicted: Array) -> float:
+    return np.mean(np.bincount(y, predicted != y) / np.bincount(y))
 
 
 def _mixup(rng: Generator, X: Array, y: Array, l2: float) -> tuple[Array, float]:

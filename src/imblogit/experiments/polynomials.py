@@ -9,8 +9,9 @@ from scipy.special import expit, log_expit
 from sklearn.linear_model import LogisticRegression
 
 from imblogit.arrays import Array
-from imblogit.experiments.fitting import converged, logistic, logistic_path
+from imblogit.experiments.fitting import converged
 from imblogit.grids import Grid, crossed
+from imblogit.solvers.logistic import logistic, logistic_path
 
 _AXIS = np.linspace(-1, 1, 61)
 _PLANE = crossed(x2=_AXIS, x1=_AXIS)[["x1", "x2"]].to_numpy()
@@ -32,7 +33,7 @@ def regularization_path(rng: Generator, *, n: int, degree: int, penalty: Grid) -
     points, y = _draw(rng, n)
     X = _powers(points, degree)
     strengths = np.geomspace(penalty["last"], penalty["first"], penalty["count"])
-    fits = []
+    fits: list[tuple] = []
     for strength, fit in zip(strengths, logistic_path(X, y, strengths), strict=True):
         fits.append(({"norm": "L2", "penalty": strength}, strength, 0, *fit))
         lasso = LogisticRegression(

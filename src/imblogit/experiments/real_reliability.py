@@ -6,8 +6,8 @@ from numpy.random import Generator
 from scipy.special import expit
 
 from imblogit import metrics
-from imblogit.experiments.fitting import logistic
 from imblogit.experiments.rows import with_facts
+from imblogit.solvers.logistic import logistic
 from imblogit.sources.dataset import Dataset
 
 # The test rows are dealt into this many parts, whose spread gives the sampling error.

@@ -54,7 +54,7 @@ def pivot(problem: Problem, near: Array, weights: Array) -> Margin | None:
             shortfall, fewest = np.append(shortfall, admitted), np.inf
         entering = np.flatnonzero(shortfall > noise)
 
-        if exchanges := len(entering) + leaving.sum():
+        if exchanges := len(entering) + int(leaving.sum()):
             fewest, stalled = min(fewest, exchanges), 0 if exchanges < fewest else stalled + 1
             if stalled > _PATIENCE:
                 return None

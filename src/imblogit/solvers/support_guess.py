@@ -4,6 +4,10 @@ A row is read once per sweep and updates the slope at once, which no sequence of
 can match; hence Numba. Rows are centred implicitly, so X is neither copied nor made dense.
 """
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 from numba import njit
 from scipy import sparse
@@ -18,7 +22,14 @@ _STIFFNESS = 0.05
 # support is nearly always right, and where the answer is exact.
 _SECOND_LOOK, _ROUGH, _EXACT = 0.02, 0.005, 1e-12
 
-_compiled = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    compile_ = partial(njit, function, fastmath=True, nogil=True, error_model="numpy")
+    try:
+        return compile_(cache=True)
+    except RuntimeError:
+        # Numba found no folder that it may write to, so each process compiles for itself.
+        return compile_()
 
 
 def guess_support(problem: Problem) -> Margin | tuple[Array, Array]:

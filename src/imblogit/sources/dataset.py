@@ -1,5 +1,6 @@
 """A data set, split into training and test rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +9,9 @@ from numpy.random import Generator
 
 from imblogit.arrays import Array
 from imblogit.errors import unknown
+
+# The numbers of the "training" rows and of the "test" rows.
+Split = dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,20 @@ class Dataset:
             training[rows[: len(rows) // 2]] = True
         return replace(data, training=training)
 
+    def counts(self) -> list[int]:
+        return np.bincount(self.codes[self.training]).tolist()
+
+    def splits(self, rng: Generator, repeats: int, counts: list[int]) -> Iterator[Split]:
+        """Its own split and then random ones like it, with `counts` training rows of each class."""
+        for repeat in range(repeats):
+            training, test = [], []
+            for code, count in enumerate(counts):
+                members = np.flatnonzero(self.codes == code)
+                rows = rng.permutation(members) if repeat else members
+                training.append(rows[self.training[members]][:count])
+                test.append(rows[~self.training[members]])
+            yield {"training": np.concatenate(training), "test": np.concatenate(test)}
+
     def capped(self, counts: list[int]) -> Self:
         """With only the first `counts` training rows of each class."""
         keep = np.ones(len(self.codes), bool)
@@ -57,14 +75,14 @@ class Dataset:
 
     def facts(self) -> dict[str, object]:
         """What a caption must say."""
-        counts = np.bincount(self.codes[self.training])
+        counts = self.counts()
         return {
             "source": self.source,
             "classes": self.classes,
-            "counts": counts.tolist(),
-            "n": int(counts.sum()),
+            "counts": counts,
+            "n": sum(counts),
             "d": self.X.shape[1],
-            "pi": float(counts[-1] / counts.sum()),
+            "pi": counts[-1] / sum(counts),
             "test_rows": int(np.sum(~self.training)),
         }
 

@@ -1,25 +1,46 @@
 """Download an archive, and keep it only if it is sound."""
 
 import gzip
+from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pooch
+import requests
 
 from imblogit.files import reading, whole
 
+_RETRIES = 3
+# Seconds to connect, and between bytes.
+_TIMEOUT = 10, 60
+
 
 def download(
-    url: str, path: str | Path, *, size: int, sha256: str | None, retries: int = 3
+    url: str, path: str | Path, *, size: int, sha256: str | None, retries: int = _RETRIES
 ) -> None:
-    with whole(path) as draft:
-        store = pooch.Pooch(
-            draft.parent, "", {draft.name: sha256}, {draft.name: url}, retry_if_failed=retries
-        )
-        with reading(url, Path(path).name, "Nothing was kept; run again to retry."):
-            store.fetch(draft.name, progressbar=True)
-            if draft.stat().st_size != size:
-                raise ValueError(f"it has {draft.stat().st_size:,} bytes instead of {size:,}")
-            # Reading to the end checks gzip's own checksum, for an archive with no published one.
-            with gzip.open(draft) as stream:
-                while stream.read(2**24):
-                    pass
+    with whole(path) as draft, reading(url, draft.name, "Nothing was kept; run again to retry."):
+        downloader = pooch.HTTPDownloader(progressbar=True, timeout=_TIMEOUT)
+        _fetch(url, draft, sha256, retries, downloader)
+        if draft.stat().st_size != size:
+            raise ValueError(f"it has {draft.stat().st_size:,} bytes instead of {size:,}")
+        # Reading to the end checks gzip's own checksum, for an archive with no published one.
+        with gzip.open(draft) as stream:
+            while stream.read(2**24):
+                pass
+
+
+def probe(url: str) -> None:
+    """Start the download and stop after the headers, raising whatever `download` would."""
+
+    def headers_only(address: str, *_: object) -> None:
+        with requests.get(address, stream=True, timeout=_TIMEOUT) as response:
+            response.raise_for_status()
+
+    with TemporaryDirectory() as folder:
+        _fetch(url, Path(folder, "probe"), None, _RETRIES, headers_only)
+
+
+def _fetch(url: str, path: Path, sha256: str | None, retries: int, downloader: Callable) -> None:
+    pooch.get_logger().setLevel("WARNING")
+    store = pooch.Pooch(path.parent, "", {path.name: sha256}, {path.name: url}, retries)
+    store.fetch(path.name, downloader=downloader)

@@ -68,7 +68,9 @@ def convergence(fits: pd.DataFrame, *, mu: float) -> pd.DataFrame:
             found.append({"run": run, "n": n, "W2": np.sqrt(squares)} | gaps)
     gaps = pd.DataFrame(found).set_index(["run", "n"])
     log_n = np.log(gaps.index.unique("n").to_numpy(float))
-    exponents = {name: np.polyfit(log_n, np.log(gaps[name].unstack("run")), 1)[0] for name in gaps}
+    # One parameter's error is often near 0 by luck, which makes its logarithm noisy.
+    sizes = {"W2": gaps.W2, "parameters": gaps.eval("sqrt(rho**2 + beta0**2 + kappa**2)")}
+    exponents = {k: np.polyfit(log_n, np.log(v.unstack("run")), 1)[0] for k, v in sizes.items()}
     whole = pd.DataFrame({"over": ["n"] * len(gaps.index.unique("run"))})
     return stacked(
         simulation(gaps.reset_index()[["n"]], dict(gaps.items())),

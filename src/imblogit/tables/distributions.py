@@ -52,33 +52,13 @@ def law(part: str, density: Callable[[Array, int], Array], logits: pd.Series) ->
     )
 
 
-def distance(
-    quantity: str, sample: Array, other: Array | Callable[[Array], Array]
-) -> dict[str, Any]:
-    """Kolmogorov's distance from a sample to another, or to a distribution function."""
+def distance(quantity: str, sample: Array, law: Callable[[Array], Array]) -> dict[str, Any]:
+    """Kolmogorov's distance from a sample to a distribution function."""
     # Rounding must not split the pile on a margin.
     nudge = 1e-7 * np.abs(sample).max()
-    sample, variance = np.sort(sample), 1 / len(sample)
     at = np.append(sample - nudge, sample + nudge)
-    if callable(other):
-        expected = other(at)
-    else:
-        expected, variance = (
-            np.searchsorted(np.sort(other), at) / len(other),
-            variance + 1 / len(other),
-        )
-    gap = np.abs(np.searchsorted(sample, at) / len(sample) - expected).max()
-    return check(quantity, gap, _KOLMOGOROV_SPREAD * np.sqrt(variance), 0)
-
-
-def share(quantity: str, hits: Array, others: Array | None = None) -> dict[str, Any]:
-    """A sample's share of hits, as against another's. Two imagined rows keep the error above 0."""
-    samples = [hits] if others is None else [hits, others]
-    rates = [(sample.sum() + 1) / (len(sample) + 2) for sample in samples]
-    variance = sum(
-        rate * (1 - rate) / len(sample) for rate, sample in zip(rates, samples, strict=True)
-    )
-    return check(quantity, hits.mean(), np.sqrt(variance), 0 if others is None else others.mean())
+    gap = np.abs(np.searchsorted(np.sort(sample), at) / len(sample) - law(at)).max()
+    return check(quantity, gap, _KOLMOGOROV_SPREAD / np.sqrt(len(sample)), 0)
 
 
 def check(

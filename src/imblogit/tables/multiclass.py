@@ -3,18 +3,28 @@
 import numpy as np
 import pandas as pd
 
-from imblogit.tables.distributions import share
+from imblogit.selection import where
 from imblogit.tables.layout import stacked
+from imblogit.tables.splits import shares
 
 _LEADS = ["lead1", "lead2"]
 _MOST_POINTS = 2500
+# The logistic loss rounds the corner off over a few units; beyond these it moves nothing.
+_DEEP = 8
 
 
 def joint_logits(fits: pd.DataFrame) -> pd.DataFrame:
+    """The first split is drawn, and all of them are checked."""
     parts, checks = [], []
     turn = np.linspace(0, 2 * np.pi, 91)
-    for code, rows in fits.groupby("code"):
-        training, test = (rows.loc[rows.rows == kind, _LEADS] for kind in ("training", "test"))
+    for code, rows in fits.assign(depth=fits[_LEADS].min(axis=1) - fits.corner).groupby("code"):
+        training, test = where(rows, rows="training"), where(rows, rows="test")
+        checks += [
+            shares("outside the corner", test, training, lambda r: r.depth < 0) | {"code": code},
+            shares("deep in the corner", training, test, lambda r: r.depth > _DEEP)
+            | {"code": code},
+        ]
+        training, test = (where(kind, split=0)[_LEADS] for kind in (training, test))
         parts.append(training[:_MOST_POINTS].assign(part="training", code=code))
         circle = np.column_stack([np.cos(turn), np.sin(turn)]) @ np.linalg.cholesky(test.cov()).T
         for mass in (0.5, 0.9, 0.99):
@@ -22,11 +32,4 @@ def joint_logits(fits: pd.DataFrame) -> pd.DataFrame:
             parts.append(
                 pd.DataFrame(contour, columns=_LEADS).assign(part="contour", code=code, mass=mass)
             )
-        # The logistic loss rounds the corner off over a few units; beyond that it moves nothing.
-        least, least_test = training.min(axis=1).to_numpy(), test.min(axis=1).to_numpy()
-        clear = least.min() + 8
-        checks += [
-            share("inside the corner", least_test < least.min()) | {"code": code},
-            share("clear of the corner", least > clear, least_test > clear) | {"code": code},
-        ]
     return stacked(*parts, pd.DataFrame(checks))

@@ -2,30 +2,36 @@
 
 import pandas as pd
 
-from imblogit.tables.distributions import distance, histograms
+from imblogit.selection import where
+from imblogit.tables.distributions import histograms
 from imblogit.tables.layout import CLASSES, simulation, stacked
+from imblogit.tables.splits import below, distribution_gaps, shares
 
 
 def loo_logits(fits: pd.DataFrame) -> pd.DataFrame:
-    parts, checks = [], []
-    for panel, logits in fits.groupby("panel", sort=False):
-        parts.append(histograms(logits, margins=True, bins=30).assign(panel=panel))
+    """The first split is drawn, and all of them are checked."""
+    parts = []
+    for panel, logits in fits.eval("margin = y * logit").groupby("panel", sort=False):
+        parts.append(histograms(where(logits, split=0), margins=True, bins=30).assign(panel=panel))
         for y, name in CLASSES.items():
-            samples = {
-                rows: group.logit.to_numpy()
-                for rows, group in logits[logits.y == y].groupby("rows")
-            }
-            checks += [
-                distance(rows, samples[rows], samples["test"]) | {"panel": panel, "class": name}
-                for rows in ("training", "left-out")
-            ]
-    return stacked(*parts, pd.DataFrame(checks))
+            training, left_out, test = (
+                where(logits, y=y, rows=kind) for kind in ("training", "left-out", "test")
+            )
+            low = shares("below the median", test, training, below(test.margin.median()))
+            checks = stacked(pd.DataFrame([low]), distribution_gaps("left-out", left_out, test))
+            parts.append(checks.assign(panel=panel, **{"class": name}))
+    return stacked(*parts)
 
 
 def remedies(fits: pd.DataFrame) -> pd.DataFrame:
-    """An `excess` is over RebalancedClassifier on the same split, which cancels noise."""
-    ours = fits[fits.remedy == "RebalancedClassifier"].set_index(["panel", "run"])
-    ours = fits[["panel", "run"]].join(ours, on=["panel", "run"])
+    """Differences from another remedy are taken on the same split, which cancels noise."""
+
+    def beside(remedy: str) -> pd.DataFrame:
+        rows = where(fits, remedy=remedy).set_index(["panel", "run"])
+        return fits[["panel", "run"]].join(rows, on=["panel", "run"])
+
+    ours = beside("RebalancedClassifier")
     measured = {name: fits[name] for name in ("balanced", "total", "brier", "change")}
-    excess = {f"excess {name}": fits[name] - ours[name] for name in ("balanced", "brier")}
-    return stacked(simulation(fits[["panel", "remedy"]], measured | excess))
+    measured |= {f"excess {name}": fits[name] - ours[name] for name in ("balanced", "brier")}
+    measured["gain"] = beside("nothing").balanced - fits.balanced
+    return stacked(simulation(fits[["panel", "remedy"]], measured))

@@ -1,9 +1,9 @@
 """Where each archive comes from: a local file, an earlier download, or the network."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.request import urlopen
 
 _LOCAL_FORMS = {"ifnb": "that archive, an .rda or an .h5ad"}
 
@@ -23,6 +23,11 @@ class Archives:
     def location(self, name: str) -> Path:
         return self.local(name) or Path(f"resources/{name}.tar.gz")
 
+    def downloadable(self) -> list[str]:
+        """Only these may be a rule's output, since Snakemake removes outputs before a job."""
+        names = [] if self.config["offline"] else self.config["downloads"]
+        return [name for name in names if not os.path.lexists(f"resources/{name}.tar.gz")]
+
     def require(self, name: str) -> Path:
         if obstacle := self.obstacle(name):
             raise ValueError(obstacle)
@@ -37,8 +42,11 @@ class Archives:
     def _probe(self, name: str) -> str | None:
         url, reason = self.config["downloads"][name]["url"], "offline=True"
         if not self.config["offline"]:
+            # The HTTP client takes a while to import, and most runs have nothing to download.
+            from imblogit.sources.download import probe
+
             try:
-                urlopen(url, timeout=10).close()
+                probe(url)
                 return None
             except OSError as error:
                 reason = f"the download failed ({error})"

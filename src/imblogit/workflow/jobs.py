@@ -9,6 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from imblogit.errors import DamagedError, NotSeparableError
+from imblogit.workflow import recipes
+
 
 @contextmanager
 def logged(job: Any) -> Iterator[None]:
@@ -21,6 +24,35 @@ def logged(job: Any) -> Iterator[None]:
             log.write_text(traceback.format_exc(), encoding="utf-8")
         sys.exit(f"Error in {log.parent.name} {log.stem}: {error}")
     log.write_text(f"Finished in {time.perf_counter() - start:.1f} s.\n")
+
+
+@contextmanager
+def producing(job: Any) -> Iterator[None]:
+    """`logged`, for a job whose outputs count as current only once it has succeeded."""
+    with logged(job):
+        checkout = Path(job.input.script).parents[2]
+        made_from = recipes.recipe(dict(job.params.items()), job.input, checkout)
+        recipes.forget(job.output)
+        with blaming_settings(job.wildcards.get("figure")):
+            yield
+        recipes.remember(job.output, made_from, checkout)
+
+
+@contextmanager
+def blaming_settings(figure: str | None) -> Iterator[None]:
+    """The schema checks each value alone, and some fail only together. Say where they are set."""
+    try:
+        yield
+    except (ValueError, ArithmeticError, LookupError) as error:
+        if figure is None or isinstance(error, DamagedError):
+            raise
+        cause = str(error).strip().rstrip(".")
+        if isinstance(error, NotSeparableError):
+            cause = (
+                "A sample is inseparable, and so has no margin. Use fewer rows per feature, or "
+                "more signal"
+            )
+        raise ValueError(f"{cause}. See the settings under figures.{figure}.") from error
 
 
 def function(name: str) -> Callable[..., Any]:

@@ -1,16 +1,22 @@
 """One run at a time in a folder, by a lock that a killed run cannot leave behind."""
 
-import fcntl
-import os
+import atexit
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 
 def hold(folder: Path) -> None:
-    """Lock the folder until this process ends."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Lock the folder until this process ends.
+
+    Where the file system has no flock, the lock is a file that names its owner's process.
+    """
+    lock = FileLock(folder / ".lock", timeout=0.5)
     try:
-        fcntl.flock(
-            os.open(folder / ".lock", os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB
-        )
-    except BlockingIOError:
-        raise ValueError(f"Another run is writing to {folder}. Wait for it, or stop it.") from None
+        lock.acquire()
+    except Timeout:
+        raise ValueError(
+            f"Another run is writing to {folder}. Wait for it, or stop it. If it was killed on "
+            f"another machine, delete {lock.lock_file}."
+        ) from None
+    atexit.register(lock.release)
