@@ -102,7 +102,7 @@ def _remedies(
 
 
 def _balanced_error(y: Array, predicted: Array) -> float:
-    return np.mean(np.bincount(y, predicted != y) / np.bincount(y))
+    return float(np.mean(np.bincount(y, predicted != y) / np.bincount(y)))
 
 
 def _mixup(rng: Generator, X: Array, y: Array, l2: float) -> tuple[Array, float]:
