@@ -22,7 +22,7 @@ rule all:
         expand(RESULTS / "diagnose/{dataset}/report.html", dataset=config["datasets"]),
 
 
-follow_recipes()
+follow_recipes(workflow)
 
 
 onstart:

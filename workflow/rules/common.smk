@@ -14,7 +14,7 @@ from imblogit.workflow.availability import Archives
 from imblogit.workflow.config import checked
 from imblogit.workflow.manifest import write_manifest
 from imblogit.workflow.plan import Plan
-from imblogit.workflow.reruns import follow_recipe
+from imblogit.workflow.reruns import follow_recipes
 from imblogit.workflow.source_code import modules
 
 min_version("9.10")
@@ -32,7 +32,7 @@ def plainly():
 CHECKOUT = Path(workflow.basedir)
 ENVIRONMENT = str(CHECKOUT / "workflow/envs/imblogit.yaml")
 # Snakemake builds that environment away from the checkout, which its post-deploy script installs.
-os.environ["IMBLOGIT_CHECKOUT"] = str(CHECKOUT)
+os.environ.update(IMBLOGIT_CHECKOUT=str(CHECKOUT))
 with plainly():
     schema = CHECKOUT / "workflow/schemas/config.schema.yaml"
     files = [*reversed(workflow.overwrite_configfiles), CHECKOUT / "config/config.yaml"]
@@ -106,12 +106,6 @@ def user_files(wildcards):
 @plainly()
 def lock_folder():
     lock.hold(RESULTS)
-
-
-def follow_recipes():
-    for rule in workflow.rules:
-        if rule.script and rule.output and rule.name != "download":
-            follow_recipe(rule, workflow)
 
 
 def record_run():

@@ -9,7 +9,13 @@ from typing import Any
 from imblogit.workflow.recipes import is_current, recipe
 
 
-def follow_recipe(rule: Any, workflow: Any) -> None:
+def follow_recipes(workflow: Any) -> None:
+    for rule in workflow.rules:
+        if rule.script and rule.output and rule.name != "download":
+            _follow_recipe(rule, workflow)
+
+
+def _follow_recipe(rule: Any, workflow: Any) -> None:
     """Give the rule its script as one more input, by a function that also judges the outputs.
 
     Input functions are the only code of ours that Snakemake calls before it decides what to run.
