@@ -1,86 +1,58 @@
-"""RebalancedClassifier against the usual remedies: python benchmarks/accuracy.py IFNB [SPLITS]."""
+"""RebalancedClassifier against the usual remedies: python benchmarks/accuracy.py DATA [SPLITS]."""
 
 import sys
 import warnings
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import make_pipeline
-from imblearn.under_sampling import RandomUnderSampler
 from joblib import Parallel, delayed
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
-from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 
 from imblogit import RebalancedClassifier
 from imblogit.seeds import stream
-from tasks import Task, tasks
-
-USUAL = ["weights", "SMOTE", "undersampling", "LogisticRegressionCV", "tuned threshold"]
-SLOW = ["shrinkage LDA", "grid and threshold"]
-
-
-def classifiers() -> dict[str, Any]:
-    plain = LogisticRegression(max_iter=1000)
-    search = GridSearchCV(plain, {"C": np.logspace(-4, 4, 10)}, scoring="roc_auc")
-    return {
-        "ours": RebalancedClassifier(),
-        "weights": LogisticRegression(class_weight="balanced", max_iter=1000),
-        "SMOTE": make_pipeline(SMOTE(random_state=0), plain),
-        "undersampling": make_pipeline(RandomUnderSampler(random_state=0), plain),
-        "LogisticRegressionCV": LogisticRegressionCV(max_iter=1000),
-        "tuned threshold": TunedThresholdClassifierCV(plain),
-        "shrinkage LDA": LinearDiscriminantAnalysis("lsqr", "auto", priors=[0.5, 0.5]),
-        "grid and threshold": search,
-        "calibrated": CalibratedClassifierCV(plain),
-    }
+from kinds import Kind
+from peers import balanced_error, predictions
+from real_kinds import public
+from tasks import tasks
 
 
-def measure(name: str, task: Task, split: int) -> dict[str, Any]:
+@cache
+def groups(data: Path) -> dict[str, dict[str, Kind]]:
+    return {"Public sets": public(data)} | tasks(data / "ifnb-subset.h5ad")
+
+
+def measure(data: Path, group: str, name: str, split: int) -> dict[str, float]:
     warnings.simplefilter("ignore")
-    data = task(stream("accuracy", name, split)).data
-    (X, y), (X_test, y_test) = data.train(), data.test()
+    drawn = groups(data)[group][name](stream("accuracy", name, split))
+    X, y, X_test, y_test = drawn.X, drawn.y, drawn.X_test, drawn.y_test
+    ours, theirs = RebalancedClassifier().fit(X, y), dict(predictions(X, y, X_test))
     # Test rows are weighted to the training prevalence, which both sets of probabilities assume.
     weights = (np.bincount(y) / np.bincount(y_test))[y_test]
-    found: dict[str, Any] = {"task": name}
-    for method, model in classifiers().items():
-        # These two take most of the time, so they meet only every third split.
-        if method in SLOW and split % 3:
-            continue
-        model.fit(X, y)
-        if method == "grid and threshold":
-            model = TunedThresholdClassifierCV(model.best_estimator_).fit(X, y)
-        found[method] = np.mean(
-            np.bincount(y_test, model.predict(X_test) != y_test) / np.bincount(y_test)
-        )
-        if method in ("ours", "calibrated"):
-            found[f"Brier {method}"] = np.average(
-                (model.predict_proba(X_test)[:, 1] - y_test) ** 2, weights=weights
-            )
-    return found
+    confidences = {"ours": ours.predict_proba(X_test)[:, 1], "peer": theirs.pop("calibrated")}
+    return {
+        method: balanced_error(y_test, predicted)
+        for method, predicted in ({"ours": ours.predict(X_test)} | theirs).items()
+    } | {f"Brier {k}": np.average((p - y_test) ** 2, weights=weights) for k, p in confidences.items()}
 
 
-def main(ifnb: Path, splits: int) -> None:
-    for title, group in tasks(ifnb).items():
-        jobs = (
-            delayed(measure)(name, task, split)
-            for name, task in group.items()
-            for split in range(splits)
-        )
-        runs = pd.DataFrame(Parallel(-1)(jobs))
-        means, paired = (r.groupby("task", sort=False).mean() for r in (runs, runs.dropna()))
-        table = pd.DataFrame({"÷ best usual": means.ours / means[USUAL].min(axis=1)})
-        table = table.assign(**{f"÷ {name}": paired.ours / paired[name] for name in SLOW})
-        table["Brier ÷ calibrated"] = means["Brier ours"] / means["Brier calibrated"]
-        table.loc["geometric mean"] = np.exp(np.log(table).mean())
-        table.insert(0, "balanced error", means.ours)
-        print(
-            f"\nTasks {title}, {splits} splits\n\n{table.to_markdown(floatfmt='.3f')}", flush=True
-        )
+def ratios(means: pd.DataFrame) -> pd.DataFrame:
+    """Half a point is added to each error, so that an easy task does not decide a mean ratio."""
+    errors = means.drop(columns=["Brier ours", "Brier peer"]) + 0.005
+    peers = errors.drop(columns="ours")
+    table = peers.assign(**{"best of these": peers.min(axis=1)}).rdiv(errors.ours, axis=0)
+    table["Brier"] = means["Brier ours"] / means["Brier peer"]
+    table.loc["geometric mean"] = np.exp(np.log(table).mean())
+    table.insert(0, "balanced error", means.ours)
+    return table
+
+
+def main(data: Path, splits: int) -> None:
+    for group, kinds in groups(data).items():
+        keys = [(name, split) for name in kinds for split in range(splits)]
+        runs = pd.DataFrame(Parallel(-1)(delayed(measure)(data, group, *key) for key in keys))
+        means = runs.groupby([name for name, _ in keys], sort=False).mean()
+        print(f"\n{group}, {splits} splits\n\n{ratios(means).to_markdown(floatfmt='.3f')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from imblogit import memory
 from imblogit.solvers.discriminant import Classes
-from imblogit.solvers.logistic import logistic
+from imblogit.solvers.newton import logistic
 from imblogit.solvers.softmax import fit_softmax
 
 

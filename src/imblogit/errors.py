@@ -8,6 +8,10 @@ class NotSeparableError(ValueError):
     """No hyperplane separates the two classes, so there is no hard margin."""
 
 
+class OversampledError(ValueError):
+    """Some rows were made from others, so none can be left out."""
+
+
 class DamagedError(ValueError):
     """A file is not what was written."""
 

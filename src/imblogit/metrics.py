@@ -3,32 +3,19 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, ndtri, stdtrit
+from scipy.special import betaincinv
 
 from imblogit.arrays import Array
 
 
-def class_errors(
-    codes: Array, wrong: Array, *, groups: Array | None = None, left_out: bool = False
-) -> pd.DataFrame:
+def class_errors(codes: Array, wrong: Array, worth: Array | None = None) -> pd.DataFrame:
     """Each class's rows `n`, share of mistakes `error`, and 95% interval from `low` to `high`.
 
-    The interval is Jeffreys's, on the number of independent rows that the class is worth. That is
-    fewer than it has if the rows were `left_out` in turn, because each also helped to score the
-    others, and if its `groups` differ by more than chance (Korn and Graubard's adjustment).
+    The interval is Jeffreys's, on the number of independent rows that the class is `worth`.
     """
     counts = np.bincount(codes)
     errors = np.bincount(codes, wrong) / np.maximum(counts, 1)
-    worth = counts.astype(float)
-    if left_out:
-        # The weaker the signal, the more a class's own noise in the slope matters, and the tuning
-        # that was done on the same scores, whose two constants come from simulated coverage.
-        noise_share = (1 / counts) / np.sum(1 / counts)
-        worth /= 1 + (noise_share + 0.35 + 6 / counts.min()) * min(1, 2.5 * errors.mean())
-    if groups is not None:
-        worth = np.array(
-            [_worth(wrong[codes == k], groups[codes == k], most) for k, most in enumerate(worth)]
-        )
+    worth = counts if worth is None else worth
     low, high = _interval(errors, worth)
     error = np.where(counts > 0, errors, np.nan)
     return pd.DataFrame({"n": counts, "error": error, "low": low, "high": high})
@@ -51,19 +38,6 @@ def _interval(shares: Array, rows: Array) -> tuple[Array, Array]:
     return low, np.where(
         (shares < 1) & (rows > 0), np.maximum(betaincinv(*shapes, 0.975), shares), 1
     )
-
-
-def _worth(wrong: Array, groups: Array, most: float) -> float:
-    members = np.unique(groups, return_inverse=True)[1]
-    sizes, error = np.bincount(members), wrong.mean()
-    # Groups of unequal size tell as little about their spread as fewer equal ones.
-    effective = max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)
-    deviations = np.bincount(members, wrong) - error * sizes
-    variance = deviations @ deviations / len(wrong) ** 2 * effective / (effective - 1)
-    if variance < 1e-15:
-        return most
-    widening = (stdtrit(max(len(sizes) - 1, 1), 0.975) / ndtri(0.975)) ** 2
-    return min(most, error * (1 - error) / variance / widening)
 
 
 def reliability(labels: ArrayLike, confidence: ArrayLike, bins: int = 10) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from imblogit.arrays import Array
+from imblogit.solvers.matrices import evenly
 
 
 def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
@@ -13,6 +14,11 @@ def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     if groups.shape != codes.shape:
         raise ValueError(
             f"groups needs one value for each of {len(codes)} rows; got {groups.shape}."
+        )
+    if groups.dtype.kind == "f" and np.any(np.nan_to_num(groups) % 1):
+        raise ValueError(
+            "groups has fractions, as sample weights do. It takes each row's group, by name or "
+            "whole number."
         )
     numbers, names = pd.factorize(groups, sort=True)
     if missing := np.sum(numbers < 0):
@@ -39,3 +45,24 @@ def pack(groups: Array, codes: Array, most: int = 10) -> Array:
         folds[group] = np.argmin(loads @ shares[group])
         loads[folds[group]] += shares[group]
     return folds[groups]
+
+
+def voters(groups: Array, codes: Array) -> Array:
+    """The rows that set thresholds and probabilities: all, but that no group has the last word.
+
+    A group's rows of a class are thinned to 3 times the median group's, or to 20 if that is more.
+    """
+    chosen = np.zeros(len(codes), bool)
+    for code in range(codes.max() + 1):
+        own = np.flatnonzero(codes == code)
+        members = [own[rows] for rows in pd.Series(own).groupby(groups[own]).indices.values()]
+        most = max(3 * int(np.median([len(rows) for rows in members])), 20)
+        for rows in members:
+            chosen[rows[evenly(len(rows), most)]] = True
+    return chosen
+
+
+def deal(clusters: Array, codes: Array, count: int) -> Array:
+    """Each row's fold: clusters of one class's rows are dealt out in turn, class by class."""
+    _, first, members = np.unique(clusters, return_index=True, return_inverse=True)
+    return (np.argsort(np.argsort(codes[first], kind="stable")) % count)[members]

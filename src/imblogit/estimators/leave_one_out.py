@@ -1,128 +1,155 @@
 """The logit that each training row would have got as a test row."""
 
-from typing import TypeAlias
+from copy import copy
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import expit
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
-from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.extmath import row_norms
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from imblogit.arrays import Array, Matrix
-from imblogit.errors import listing
-from imblogit.estimators.folds import group_codes
+from imblogit.errors import OversampledError, listing
+from imblogit.estimators.audit import max_margin_logits, smooth_logits
+from imblogit.estimators.folds import deal, group_codes
+from imblogit.estimators.linear import rarer_class
 from imblogit.estimators.max_margin import MaxMarginClassifier
-from imblogit.solvers.leverage import residual_shares
-from imblogit.solvers.matrices import without_offset
+from imblogit.estimators.objectives import Smooth, plain
+from imblogit.solvers.copies import originals
+from imblogit.solvers.robust import Units
 
-Model: TypeAlias = MaxMarginClassifier | LogisticRegression
+# Refits then keep 95% of the rows, and leave out one at a time of a class of 20.
+_FOLDS = 20
+# Unless they take labels, these steps learn a number or two for each feature, or nothing.
+_HARMLESS = tuple(
+    f"sklearn.{name}" for name in ("preprocessing", "feature_extraction", "impute", "compose", "pipeline")
+)
 
 
-def loo_logits(model: Model, X: Matrix, y: ArrayLike, *, groups: ArrayLike | None = None) -> Array:
+def loo_logits(
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    *,
+    groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
     """Each row's `decision_function`, had the row (or its group) been left out of the fit.
 
-    `model` is a two-class `MaxMarginClassifier` or L2 `LogisticRegression`, fitted to X and y
-    without sample weights. Single rows are left out by one Newton step from that fit, which is
-    approximate and costs about as much as the fit. Groups are left out by refitting.
+    Parameters
+    ----------
+    model
+        A fitted `MaxMarginClassifier`; an L2 `LogisticRegression`, `LogisticRegressionCV`,
+        `LinearSVC` or `RidgeClassifier` of any number of classes; or a `Pipeline` ending in one.
+    X, y, sample_weight
+        What it was fitted to. Other rows are refused, and so is a fit too far from its optimum.
+    groups
+        If given, each group is left out by refitting.
+
+    Notes
+    -----
+    Single rows are left out by one Newton step from the optimum. Copies of a row are left out with
+    it. A searched C is held fixed, and so are a pipeline's scalers, imputers, encoders and
+    vectorisers: they have seen each row's features, though not its label. With any other step, such
+    as feature selection or PCA, the whole pipeline is refitted on 20 folds.
 
     >>> X, y = [[0.0], [1.0], [2.0], [4.0], [5.0], [6.0]], [0, 0, 0, 1, 1, 1]
     >>> loo_logits(MaxMarginClassifier().fit(X, y), X, y).round(6).tolist()
     [-3.0, -2.0, -0.5, 0.5, 2.0, 3.0]
     """
-    if not isinstance(model, Model) or isinstance(model, LogisticRegressionCV):
+    head, last = _parts(model)
+    given = X if head is None else head.transform(X)
+    features, labels = validate_data(last, given, y, accept_sparse="csr", dtype=float, reset=False)
+    features = sparse.csr_array(features) if sparse.issparse(features) else features
+    classes, codes = np.unique(labels, return_inverse=True)
+    if not np.array_equal(classes, last.classes_):
+        raise ValueError(f"y has the classes {listing(classes)}, which are not the model's.")
+    weights = _weights(sample_weight, last, len(codes))
+    units = Units.of(features)
+    first = originals(units.apply(features), units.surprise, codes)
+    if np.bincount(codes[np.unique(first[weights > 0])], minlength=len(classes)).min() < 2:
+        raise ValueError("Leaving a row out needs at least 2 distinct rows in each class.")
+
+    # The fold that each row is refitted without, or −1 if its Newton step will do.
+    folds = np.full(len(codes), -1)
+    unnamed = _without_names(last)
+    if isinstance(last, MaxMarginClassifier):
+        logits, pivotal = max_margin_logits(unnamed, features, codes)
+        folds[pivotal] = _FOLDS + np.arange(len(pivotal))
+    else:
+        logits = smooth_logits(unnamed, features, codes, weights)
+    dependent = (np.bincount(first)[first] > 1) | (head is not None and _learns_from_rows(head))
+    folds[dependent] = deal(first[dependent], codes[dependent], _FOLDS)
+    if groups is not None:
+        folds = group_codes(groups, codes, classes)[first]
+
+    X = sparse.csr_array(X) if sparse.issparse(X) else X
+    for fold in np.unique(folds[folds >= 0]):
+        out, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        if head is None:
+            rows = features[rest], features[out]
+        else:
+            refitted = clone(head)
+            fitted_to = refitted.fit_transform(_safe_indexing(X, rest), labels[rest])
+            rows = fitted_to, refitted.transform(_safe_indexing(X, out))
+        logits[out] = _refit(last, rows[0], codes, weights, rest).decision_function(rows[1])
+    return logits
+
+
+def _parts(model: Any) -> tuple[Pipeline | None, Any]:
+    """The steps before the classifier, if any, and the classifier."""
+    steps = []
+    while isinstance(model, Pipeline):
+        steps, model = steps + [step for _, step in model.steps[:-1]], model[-1]
+    if not isinstance(model, Smooth | MaxMarginClassifier):
         raise TypeError(
-            "loo_logits takes a MaxMarginClassifier or a LogisticRegression, not a "
-            f"{type(model).__name__}. Of a pipeline, pass the last step and the transformed X. "
-            "A RebalancedClassifier has its own, in loo_decision_."
+            "loo_logits takes a MaxMarginClassifier, LogisticRegression, LogisticRegressionCV, "
+            f"LinearSVC or RidgeClassifier, or a Pipeline ending in one; not a {type(model).__name__}."
+            " Of a search, pass best_estimator_. A RebalancedClassifier has its own, in loo_decision_."
         )
     check_is_fitted(model)
-    if len(model.classes_) > 2:
-        raise ValueError("loo_logits takes two classes; for more, use RebalancedClassifier.")
-    X, labels = validate_data(model, X, y, accept_sparse="csr", dtype=np.float64, reset=False)
-    classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    if not np.array_equal(classes, model.classes_):
-        raise ValueError(f"y has the classes {listing(classes)}, which are not the model's.")
-    if counts.min() < 2:
-        raise ValueError("Leaving a row out needs at least 2 rows in each class.")
-    X = sparse.csr_array(X) if sparse.issparse(X) else X
-
-    if groups is not None:
-        members = group_codes(groups, codes, classes)
-        return _refitted(model, X, labels, [members == group for group in np.unique(members)])
-    logits, signs = X @ model.coef_[0] + model.intercept_[0], 2.0 * codes - 1
-    if isinstance(model, MaxMarginClassifier):
-        return _max_margin(model, X, labels, signs, logits)
-    return _logistic(model, X, labels, signs, logits)
-
-
-def _refitted(model: Model, X: Matrix, labels: Array, folds: list[Array]) -> Array:
-    logits = np.full(len(labels), np.nan)
-    for out in folds:
-        logits[out] = clone(model).fit(X[~out], labels[~out]).decision_function(X[out])
-    return logits
-
-
-def _max_margin(
-    model: MaxMarginClassifier, X: Matrix, labels: Array, signs: Array, logits: Array
-) -> Array:
-    pulls = np.bincount(model.support_, model.dual_coef_[0], len(signs))[: len(signs)]
-    # A row that lies on the margin with no multiplier takes over from its twin.
-    edges = np.where(signs > 0, logits[signs > 0].min(), logits[signs < 0].max())
-    support = np.flatnonzero((pulls != 0) | (np.abs(logits - edges) < 1e-9 * model.margin_))
-    rows, pulls = without_offset(X[support])[0], pulls[support]
-    if np.any(pulls * signs[support] < 0) or np.linalg.norm(pulls @ rows - model.coef_[0]) > 1e-3:
-        raise ValueError("X and y must be the rows that the model was fitted to, in that order.")
-
-    # A hard margin is the limit of great weights.
-    weight = min(2 * model.C, 1e11 * len(support) / (rows**2).sum())
-    shares = residual_shares(rows, np.full(len(support), weight))
-    drops = pulls / (weight * shares) * (1 - shares)
-    lengths = np.sqrt(np.maximum(1 - pulls * drops, 1e-12))
-    logits[support] = (logits[support] - drops) / lengths
-    # The step takes the other support vectors to stay the same, which fails for a row that holds
-    # up much of the slope.
-    pivotal = support[pulls * drops > 0.2]
-    folds = [np.arange(len(signs)) == row for row in pivotal]
-    logits[pivotal] = _refitted(model, X, labels, folds)[pivotal]
-    return logits
-
-
-def _check_optimal(model: LogisticRegression, X: Matrix, pulls: Array) -> None:
-    """The step must start from an optimum, which scikit-learn finds only to about `tol`."""
-    gradient = (model.coef_[0] - X.T @ pulls) / (model.C * len(pulls))
-    size = np.sqrt((X[:1000] ** 2).sum(axis=0).max() / min(len(pulls), 1000))
-    if np.abs(gradient).max() > max(0.02 * size, 10 * model.tol):
-        raise ValueError(
-            "The model is not at its optimum for X and y. They must be the rows that the model was "
-            "fitted to, without sample weights, and the fit must have converged."
+    if any(hasattr(step, "fit_resample") for step in steps):
+        raise OversampledError(
+            "After oversampling or undersampling, these rows are not the classifier's. Use "
+            "scikit-learn's cross_val_predict on this pipeline."
         )
+    named = [(str(i), step) for i, step in enumerate(steps) if step not in (None, "passthrough")]
+    return Pipeline(named) if named else None, model
 
 
-def _logistic(
-    model: LogisticRegression, X: Matrix, labels: Array, signs: Array, logits: Array
-) -> Array:
-    penalty = getattr(model, "penalty", "l2")
-    if model.l1_ratio or penalty in ("l1", None) or model.C == np.inf:
-        raise ValueError("loo_logits needs a LogisticRegression with an L2 penalty and a finite C.")
-    # Far beyond these margins a row has no curvature, and rounding would decide its step.
-    margins = np.clip(signs * logits, -20, 600)
-    pulls = model.C * compute_sample_weight(model.class_weight, labels) * expit(-margins)
-    _check_optimal(model, X, signs * pulls)
-    weights = pulls * expit(margins)
-    free = model.fit_intercept and model.solver != "liblinear"
-    if free:
-        X = without_offset(X)[0]
-    elif model.fit_intercept:
-        # liblinear penalises the intercept, as one more feature.
-        constant = np.full((len(signs), 1), model.intercept_scaling)
-        X = sparse.hstack([X, constant], "csr") if sparse.issparse(X) else np.hstack([X, constant])
-    # A row far beyond the margin neither moves when it is left out nor matters to the others.
-    felt = pulls * (row_norms(X, squared=True) + 1 / weights.sum()) > 1e-3
-    felt |= weights > 1e-3 * weights.mean()
-    shares = np.ones(len(signs))
-    shares[felt] = residual_shares(X[felt], weights[felt], intercept=free)
-    return logits - signs * (1 / shares - 1) / expit(margins)
+def _without_names(model: Any) -> Any:
+    """The same fit, for a plain array whose columns have been checked."""
+    model = copy(model)
+    vars(model).pop("feature_names_in_", None)
+    return model
+
+
+def _weights(sample_weight: ArrayLike | None, model: Any, n: int) -> Array:
+    if sample_weight is None:
+        return np.ones(n)
+    if isinstance(model, MaxMarginClassifier):
+        raise ValueError("A MaxMarginClassifier takes no sample_weight.")
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (n,) or weights.min() < 0:
+        raise ValueError(f"sample_weight needs one number of 0 or more for each of {n} rows.")
+    return weights
+
+
+def _learns_from_rows(head: Pipeline) -> bool:
+    steps = [step for step in head.get_params(deep=True).values() if hasattr(step, "fit")]
+    return any(
+        not type(step).__module__.startswith(_HARMLESS) or get_tags(step).target_tags.required
+        for step in steps
+    )
+
+
+def _refit(model: Any, X: Matrix, codes: Array, weights: Array, rest: Array) -> Any:
+    labels = model.classes_[codes[rest]]
+    if isinstance(model, MaxMarginClassifier):
+        # The same class keeps the wider margin, even if it is no longer the rarer.
+        tau = model.tau if rarer_class(codes) == rarer_class(codes[rest]) else 1 / model.tau
+        return clone(model).set_params(tau=tau).fit(X, labels)
+    return clone(plain(model)).fit(X, labels, sample_weight=weights[rest])

@@ -54,6 +54,15 @@ def per_class(decision: Array) -> Array:
     return np.column_stack([np.zeros_like(decision), decision]) if decision.ndim == 1 else decision
 
 
+def leads(decision: Array, codes: Array) -> Array:
+    """How far each row's own score is above the best of the others; negative for a mistake."""
+    scores, own = per_class(decision).copy(), (np.arange(len(codes)), codes)
+    mine, scores[own] = scores[own], -np.inf
+    # A tie goes to the first class.
+    tied = np.where(scores.argmax(axis=1) < codes, -1e-300, 0)
+    return mine - scores.max(axis=1) + tied
+
+
 def rarer_class(codes: Array) -> int:
     """Which of two classes is the rarer; the second, if they tie."""
     return int(2 * codes.sum() <= len(codes))

@@ -8,31 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import softmax
 
-from imblogit import metrics
 from imblogit.arrays import Array, Matrix
 from imblogit.errors import listing, unknown
-from imblogit.estimators.folds import group_codes, pack
-from imblogit.estimators.linear import LinearClassifier, decide, per_class, rarer_class
-from imblogit.solvers.discriminant import Classes, grouped_ridge_path
-from imblogit.solvers.matrices import unit_of, without_offset
-from imblogit.solvers.operating_point import balanced_threshold, calibrate, lower_bound, separation
+from imblogit.estimators.folds import group_codes, pack, voters
+from imblogit.estimators.intervals import left_out_errors
+from imblogit.estimators.linear import LinearClassifier, leads, per_class, rarer_class
+from imblogit.solvers.blending import DISCRIMINANT, blend
+from imblogit.solvers.calibration import calibrate, probabilities
+from imblogit.solvers.candidates import candidates
+from imblogit.solvers.copies import originals
+from imblogit.solvers.operating_point import balanced_threshold, lower_bound, own_advantage
+from imblogit.solvers.robust import Units
 
 MINIMUM_ROWS = 3
-
-_PENALTIES = np.array([np.inf, 30, 10, 4, 2, 1, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-5])
-# A feature is divided by √(its variance + floor × the median variance). A floor of 0 standardises;
-# a high one leaves alone the many features that vary little, as single-cell data prefers.
-_FLOORS = np.array([0.0, 1, 3, 10, 30])
-# Scales are not left out row by row, so no single row may matter to one: a feature that few rows
-# have is given the variance of this many more.
-_STEADYING_ROWS = 10
-# With few rare rows, a candidate must beat the usual winners by more than luck would.
-_PENALTY_HANDICAPS = 0.05 * np.array([0, 0.1, 0.3, 0.6, 1, 2, 3, 4, 4, 4, 4, 4])
-_FLOOR_HANDICAPS = 0.13 * np.array([3, 2, 1, 0, 1])
-# About 2.5 standard errors of a merit, in units of 1 / √(rows of the rarest class).
-_CLEAR_SIGNAL = 1.75
 
 
 class RebalancedClassifier(LinearClassifier):
@@ -86,28 +75,41 @@ class RebalancedClassifier(LinearClassifier):
     def fit(self, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """With `groups`, such as donors, every estimate is for a group the fit has not seen."""
         X, codes = self._validated(X, y)
-        counts = np.bincount(codes)
-        self._check_request(counts)
-        shares = self._shares(counts)
+        X = sparse.csr_array(X) if sparse.issparse(X) else X
+        self._check_request(np.bincount(codes))
         members = None if groups is None else group_codes(groups, codes, self.classes_)
+        Z = (units := Units.of(X)).apply(X)
+        self.original_ = originals(Z, units.surprise, codes)
+        kept, position = np.unique(self.original_, return_inverse=True)
+        if len(kept) < len(codes):
+            X, codes = X[kept], codes[kept]
+            self._check_request(np.bincount(codes), ", once copies count as one")
+            if groups is not None:
+                members = group_codes(np.asarray(groups)[kept], codes, self.classes_)
+            Z = (units := Units.of(X)).apply(X)
+        self.prevalence_ = self._shares(np.bincount(codes))
 
-        slopes, intercepts, held_out, self.penalty_ = _best_discriminant(X, codes, members)
-        gain, offsets = calibrate(held_out, codes)
-        # With these offsets, the scores are log-probabilities for equally common classes.
-        neutral = offsets - np.log(counts)
-        if len(counts) == 2:
-            contrast = np.array([[-gain, gain]])
-            cut = self._cut(held_out @ contrast[0], codes)
-            shift, deciding = np.array([-cut]), np.array([0, -cut])
-        else:
-            contrast, shift, deciding = gain * np.eye(len(counts)), neutral, neutral
-        self.coef_, self.intercept_ = contrast @ slopes, contrast @ intercepts + shift
-        self.loo_decision_ = np.squeeze(held_out @ contrast.T + shift)
-        self.probability_offset_ = neutral - deciding + np.log(shares)
+        folds = None if members is None else pack(members, codes)
+        found = candidates(Z, units, codes, folds)
+        best = blend(found.held_out, codes, found.families, found.penalties, folds)
+        self.penalty_ = found.penalties[np.argmax(best.weights + (found.families == DISCRIMINANT))]
 
-        wrong = decide(self.loo_decision_) != codes
-        errors = metrics.class_errors(codes, wrong, groups=members, left_out=True)
+        voting = np.ones(len(codes), bool) if members is None else voters(members, codes)
+        votes = best.held_out[voting], codes[voting]
+        gain, offsets, self.probability_floor_ = calibrate(*votes)
+        binary = len(self.classes_) == 2
+        deciding = self._offsets(*votes, rarer_class(codes)) if binary else offsets / gain
+        contrast = gain * (np.array([[-1, 1]]) if binary else np.eye(len(offsets)))
+        self.coef_ = contrast @ np.tensordot(best.factors, found.slopes, 1)
+        self.intercept_ = contrast @ (best.factors @ found.intercepts + best.offsets + deciding)
+        self.probability_offset_ = offsets - gain * deciding
+
+        scores = self._decided_without(best.held_out, codes, deciding, folds, voting)
+        decision = np.squeeze(scores @ contrast.T)
+        training = np.squeeze(X @ self.coef_.T + self.intercept_)
+        errors = left_out_errors(codes, leads(decision, codes), leads(training, codes), members)
         self.class_errors_ = errors.set_axis(pd.Index(self.classes_, name="class"))
+        self.loo_decision_ = decision[position]
         return self
 
     def predict_proba(self, X: Matrix) -> Array:
@@ -115,26 +117,49 @@ class RebalancedClassifier(LinearClassifier):
 
     def decision_to_proba(self, decision: Array) -> Array:
         """The probabilities that go with values of `decision_function`, such as `loo_decision_`."""
-        return softmax(per_class(decision) + self.probability_offset_, axis=1)
+        logits = per_class(decision) + self.probability_offset_
+        return probabilities(logits, self.probability_floor_, self.prevalence_)
 
     @property
     def threshold_(self) -> float | Array:
-        thresholds = softmax(self.probability_offset_)
-        return float(thresholds[1]) if len(thresholds) == 2 else thresholds
+        if len(self.classes_) > 2:
+            return self.prevalence_
+        return float(self.decision_to_proba(np.zeros(1))[0, 1])
 
-    def _cut(self, scores: Array, codes: Array) -> float:
-        rare = rarer_class(codes)
-        sign = 2 * rare - 1
-        if self.recall is not None:
-            return sign * lower_bound(sign * scores[codes == rare], 1 - self.recall)
-        if self.false_positive_rate is not None:
-            return -sign * lower_bound(-sign * scores[codes != rare], self.false_positive_rate)
-        return balanced_threshold(scores[codes == 0], scores[codes == 1])
+    def _offsets(self, scores: Array, codes: Array, rare: int) -> Array:
+        """What to add to the scores, so that the largest decides."""
+        if len(self.classes_) > 2:
+            gain, offsets, _ = calibrate(scores, codes)
+            return offsets / gain
+        own = leads(scores, codes)
+        for code, risk in ((rare, self.recall and 1 - self.recall), (1 - rare, self.false_positive_rate)):
+            if risk:
+                return -lower_bound(own[codes == code], risk) * np.eye(2)[code]
+        return np.array([0, -balanced_threshold(scores, codes)])
 
-    def _check_request(self, counts: Array) -> None:
+    def _decided_without(
+        self, scores: Array, codes: Array, offsets: Array, folds: Array | None, voting: Array
+    ) -> Array:
+        """Each row's scores, plus the offsets that would have been chosen without it or its fold."""
+        decided = scores + offsets
+        if folds is not None:
+            outs = [folds == fold for fold in range(folds.max() + 1)]
+        elif self.recall or self.false_positive_rate:
+            # A requested rate hangs on the few rows next to the threshold.
+            margins = leads(decided, codes)
+            nearest = [np.argsort(np.where((codes == k) & (margins > 0), margins, np.inf))[:3] for k in (0, 1)]
+            outs = [np.arange(len(codes)) == row for row in np.ravel(nearest)]
+        else:
+            return decided + own_advantage(scores, codes)
+        for out in outs:
+            rest = voting & ~out
+            decided[out] = scores[out] + self._offsets(scores[rest], codes[rest], rarer_class(codes))
+        return decided
+
+    def _check_request(self, counts: Array, counted: str = "") -> None:
         if counts.min() < MINIMUM_ROWS:
             raise ValueError(
-                f"Each class needs at least {MINIMUM_ROWS} rows, and these have fewer: "
+                f"Each class needs at least {MINIMUM_ROWS} rows, and these have fewer{counted}: "
                 f"{listing(self.classes_[counts < MINIMUM_ROWS])}. Drop or merge them."
             )
         if self.recall is not None and self.false_positive_rate is not None:
@@ -163,36 +188,3 @@ class RebalancedClassifier(LinearClassifier):
         if not (shares.min() > 0 and abs(shares.sum() - 1) < 0.02):
             raise ValueError(f"prevalence must be positive and sum to 1; got {given}.")
         return shares / shares.sum()
-
-
-def _best_discriminant(
-    X: Matrix, codes: Array, groups: Array | None
-) -> tuple[Array, Array, Array, float]:
-    """Each class's slope and intercept, each row's held-out scores, and the chosen penalty."""
-    X, offset = without_offset(sparse.csr_array(X) if sparse.issparse(X) else X)
-    unit = unit_of(X)
-    classes = Classes(X if unit == 1 else X / unit, codes)
-    luck = 1 / np.sqrt(classes.counts.min())
-
-    variances, per_row = classes.variances()
-    if not (varying := variances > 0).any():
-        raise ValueError("No feature varies, so there is nothing to learn from.")
-    floors = np.maximum(_FLOORS[:, None] * np.median(variances[varying]), _STEADYING_ROWS * per_row)
-    scales = varying / np.sqrt(np.where(varying, variances + floors, 1))
-    merits = separation(classes.diagonal_path(scales).held_out, codes)
-    scale = scales[_winner(merits, _FLOOR_HANDICAPS * np.clip(merits.max(), 0.5, 2), luck)]
-
-    if groups is None:
-        path = classes.ridge_path(scale, _PENALTIES)
-    else:
-        path = grouped_ridge_path(classes, scale, _PENALTIES, pack(groups, codes))
-    best = _winner(separation(path.held_out, codes), _PENALTY_HANDICAPS, luck)
-    slopes = path.slopes[best] / unit
-    return slopes, path.intercepts[best] - slopes @ offset, path.held_out[best], _PENALTIES[best]
-
-
-def _winner(merits: Array, handicaps: Array, luck: float) -> int:
-    """If none is clearly better than guessing, a choice would only make the errors look smaller."""
-    if merits.max() < _CLEAR_SIGNAL * luck:
-        return int(handicaps.argmin())
-    return int(np.argmax(merits - luck * handicaps))

@@ -10,7 +10,7 @@ from imblogit.arrays import Array
 from imblogit.covariances import covariances
 from imblogit.experiments.rows import logit_rows
 from imblogit.simulation import labels, max_margin, sample, spread_mean
-from imblogit.solvers.logistic import logistic
+from imblogit.solvers.newton import logistic
 
 
 def anisotropic(

@@ -12,7 +12,7 @@ from imblogit.errors import NotSeparableError
 from imblogit.experiments.rows import logit_rows
 from imblogit.grids import Grid, even
 from imblogit.simulation import Noise, labels, max_margin
-from imblogit.solvers.logistic import logistic
+from imblogit.solvers.newton import logistic
 
 _LARGEST_DELTA = 40
 _DELTA_STEPS = 63

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from imblogit.experiments.rows import logit_rows
 from imblogit.simulation import Noise, labels, max_margin
-from imblogit.solvers.logistic import logistic, logistic_path
+from imblogit.solvers.newton import logistic, logistic_path
 
 
 def ridgeless_limit(

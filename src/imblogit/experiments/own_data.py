@@ -18,7 +18,7 @@ from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.rebalanced import MINIMUM_ROWS, RebalancedClassifier
 from imblogit.experiments.rows import logit_rows, with_facts
 from imblogit.simulation import labels, sample, spread_mean
-from imblogit.solvers.logistic import logistic
+from imblogit.solvers.newton import logistic
 from imblogit.sources.dataset import Dataset
 
 _TEST_ROWS = 4000

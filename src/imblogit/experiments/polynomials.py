@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from imblogit.arrays import Array
 from imblogit.experiments.fitting import converged
 from imblogit.grids import Grid, crossed
-from imblogit.solvers.logistic import logistic, logistic_path
+from imblogit.solvers.newton import logistic, logistic_path
 
 _AXIS = np.linspace(-1, 1, 61)
 _PLANE = crossed(x2=_AXIS, x1=_AXIS)[["x1", "x2"]].to_numpy()

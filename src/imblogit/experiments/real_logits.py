@@ -9,7 +9,7 @@ from imblogit.arrays import Array
 from imblogit.errors import NotSeparableError
 from imblogit.experiments.rows import logit_rows, with_facts
 from imblogit.simulation import max_margin
-from imblogit.solvers.logistic import logistic
+from imblogit.solvers.newton import logistic
 from imblogit.sources.dataset import Dataset, Split
 
 

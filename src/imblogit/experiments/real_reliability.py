@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from imblogit import metrics
 from imblogit.experiments.rows import with_facts
-from imblogit.solvers.logistic import logistic
+from imblogit.solvers.newton import logistic
 from imblogit.sources.dataset import Dataset
 
 # The test rows are dealt into this many parts, whose spread gives the sampling error.

@@ -11,6 +11,7 @@ from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from threadpoolctl import ThreadpoolController
 
 from imblogit.arrays import Array, Matrix
+from imblogit.errors import PrecisionError
 
 _BLOCK_ENTRIES = 2**22
 # Below this density a sparse product beats BLAS on dense blocks.
@@ -55,16 +56,36 @@ def is_thin(X: Matrix) -> bool:
     return sparse.issparse(X) and X.nnz < _THIN * X.shape[0] * X.shape[1]
 
 
-def scatter(X: Matrix) -> Array:
-    """XᵀX, without a dense copy of a sparse X."""
-    if not sparse.issparse(X) or is_thin(X):
+def evenly(n: int, most: int) -> Array:
+    """At most `most` of n positions, evenly spread."""
+    return np.arange(n) if n <= most else np.arange(most) * n // most
+
+
+def scatter(X: Matrix, weights: Array | None = None) -> Array:
+    """Σ weight·xxᵀ over the rows, without a dense copy of a sparse X."""
+    if weights is not None and not weights.all():
+        X, weights = X[weights > 0], weights[weights > 0]
+    roots = None if weights is None or np.all(weights == 1) else np.sqrt(weights)[:, None]
+    if is_thin(X) or (roots is None and not sparse.issparse(X)):
+        X = X if roots is None else X * roots
         return dense(X.T @ X, X.dtype)
-    X = X.tocsr()
+    X = X.tocsr() if sparse.issparse(X) else X
     total = np.zeros((X.shape[1], X.shape[1]), X.dtype)
     for rows in row_blocks(X):
-        block = X[rows].toarray()
+        block = dense(X[rows], X.dtype) if roots is None else dense(X[rows]) * roots[rows]
         total += block.T @ block
     return total
+
+
+def in_own_span(X: Matrix, centre: Array) -> Array:
+    """The n rows less `centre`, as an n × n triangle with the same inner products."""
+    along = X @ centre - centre @ centre / 2
+    gram = scatter(X.T) - along - along[:, None]
+    # The jitter lets dependent rows through.
+    gram.flat[:: len(gram) + 1] += 1e-9 * (gram.diagonal() + np.median(gram.diagonal())) + 1e-300
+    if (factor := cholesky(gram)) is None:
+        raise PrecisionError("These features differ too much in size. Put them on similar scales.")
+    return np.tril(factor)
 
 
 def column_range(X: Matrix) -> tuple[Array, Array]:

@@ -1,72 +1,84 @@
-"""From held-out scores to decisions: which candidate, which threshold, which probabilities."""
+"""From held-out scores to a threshold, and how far each row moved it."""
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_ndtr, logsumexp, ndtr, ndtri_exp, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 from imblogit.arrays import Array
+from imblogit.solvers.caution import CAUTION, Caution
+from imblogit.solvers.moments import Leads, Pairs, tamed
 
-# When ranking candidates, a class's own variance counts for as much as the pooled one at this size.
-_POOLING_ROWS = 30
 # Up to this many scores are taken for Gaussian; with more, their own shape shows through.
 _GAUSSIAN_ROWS = 100
 _KERNELS = 1000
 
 
-def separation(scores: Array, codes: Array) -> Array:
-    """For each candidate, the z at which Φ(−z) is its smoothed balanced error.
-
-    Counting errors would rank candidates by the luck of a few rare rows, so each pair of classes
-    is compared through the means and spreads of its score difference.
-    """
-    counts = np.bincount(codes)
-    leads = [scores[:, codes == k] for k in range(len(counts))]
-    leads = [own[..., [k]] - own for k, own in enumerate(leads)]
-    means = np.stack([lead.mean(axis=1) for lead in leads], axis=1)
-    squares = np.stack([lead.var(axis=1) * lead.shape[1] for lead in leads], axis=1)
-    pooled = (squares + squares.mT) / (counts[:, None] + counts - 2)
-    spreads = np.sqrt((squares + _POOLING_ROWS * pooled) / (counts[:, None] - 1 + _POOLING_ROWS))
-    gaps = means + means.mT
-    z = gaps / (spreads + spreads.mT + 1e-9 * np.abs(gaps) + 1e-300)
-    pairs = z[:, *np.triu_indices(len(counts), 1)]
-    return -ndtri_exp(logsumexp(log_ndtr(-np.clip(pairs, -5, None)), axis=1, b=1 / pairs.shape[1]))
-
-
-def balanced_threshold(low: Array, high: Array) -> float:
-    """The cut between two classes' scores with the least smoothed balanced error."""
-    middle = (low.mean() + high.mean()) / 2
+def balanced_threshold(scores: Array, codes: Array, caution: Caution = CAUTION) -> float:
+    """The second class's lead at which the smoothed balanced error of two classes is least."""
+    scores = tamed(scores, codes)
+    low, high = (np.diff(scores[codes == k]).ravel() for k in (0, 1))
     if high.mean() <= low.mean() or not low.var() + high.var() > 0:
-        return middle
+        return (low.mean() + high.mean()) / 2
     cuts = np.linspace(low.mean(), high.mean(), 201)
-    spread_low, spread_high = _spreads(low, high)
+    spread_low, spread_high = np.array(_spreads(Leads(scores, codes).pairs(), caution))[:, 0, 1]
     log_errors = np.logaddexp(
         _log_share_below(-cuts, -low, spread_low), _log_share_below(cuts, high, spread_high)
     )
     return cuts[log_errors.argmin()]
 
 
-def _spreads(first: Array, second: Array) -> tuple[float, float]:
-    """Two standard deviations, which differ only by as much as chance does not explain."""
-    freedom = np.array([len(first), len(second)]) - 1
-    variances = np.array([first.var(ddof=1), second.var(ddof=1)])
-    pooled = freedom @ variances / freedom.sum()
-    log_ratios = np.log(np.maximum(variances / pooled, 1e-2))
-    chance = np.sum(2 / freedom)
-    trust = 1 - 2 * chance / max(np.ptp(log_ratios) ** 2, 2 * chance)
-    return tuple(np.sqrt(pooled * np.exp(trust * log_ratios)))
+def own_advantage(scores: Array, codes: Array) -> Array:
+    """Rows × rivals: how much of each lead the row owes to its own part in the boundary.
+
+    That is how far, without the row, the best boundary between two Gaussians would move.
+    """
+    leads = Leads(tamed(scores, codes), codes)
+    without = leads.pairs_without_each_row(refitted=False)
+    mean_move = -leads.residuals / (leads.counts[codes, None] - 1)
+    advantage = mean_move - _crossing(without) + _crossing(leads.pairs())[codes]
+    advantage[np.arange(len(codes)), codes] = 0
+    return advantage
+
+
+def _crossing(pairs: Pairs) -> Array:
+    """How far from a class's mean, towards its rival's, the two Gaussian densities are equal."""
+    own, rival = _spreads(pairs, CAUTION)
+    gap, log_ratio = pairs.gap, 2 * np.log(own / rival)
+    root = own * rival * np.sqrt(gap**2 + (own**2 - rival**2) * log_ratio)
+    distance = own**2 * (gap**2 - rival**2 * log_ratio) / (own**2 * np.abs(gap) + root + 1e-300)
+    return np.where(gap > 0, np.clip(distance, 0, np.abs(gap)), gap / 2)
+
+
+def _spreads(pairs: Pairs, caution: Caution) -> tuple[Array, Array]:
+    """Two standard deviations with the pooled variance and the posterior log variance ratio.
+
+    The log of a sample variance on ν degrees of freedom has the bias −1 / ν and the variance 2 / ν.
+    """
+    pooled = pairs.pooled() + 1e-12 * pairs.gap**2 + 1e-60
+    nu, rival_nu = pairs.freedom, pairs.rival_freedom
+    own, rival = (
+        np.log(np.maximum(squares / freedom / pooled, 1e-2)) + 1 / freedom
+        for squares, freedom in ((pairs.squares, nu), (pairs.rival_squares, rival_nu))
+    )
+    share, prior_variance = nu / (nu + rival_nu), caution.variance_ratio_deviation**2
+    prior = caution.variance_ratio * (1 - 2 * share)
+    trust = prior_variance / (prior_variance + 2 / nu + 2 / rival_nu)
+    ratio = np.exp(prior + trust * (own - rival - prior))
+    rival_variance = pooled / (1 - share + share * ratio)
+    return np.sqrt(ratio * rival_variance), np.sqrt(rival_variance)
 
 
 def _log_share_below(cuts: Array, scores: Array, spread: float) -> Array:
-    """From a kernel estimate that has the scores' mean and the given spread."""
-    width = min(1, (_GAUSSIAN_ROWS / len(scores)) ** (1 / 3))
-    tail = (cuts - scores.mean()) / spread
-    if width == 1 or not scores.std():
-        return log_ndtr(tail)
-    shape = (scores - scores.mean()) / scores.std() * np.sqrt(1 - width**2)
-    counts, edges = np.histogram(shape, min(_KERNELS, 8 + int(8 * np.ptp(shape) / width)))
-    shares = ndtr((tail[:, None] - (edges[1:] + edges[:-1]) / 2) / width) @ counts / len(scores)
-    # Beyond the data, the Gaussian's tail stands in for one more row.
-    return np.logaddexp(np.log(shares + 1e-300), log_ndtr(tail) - np.log(len(scores)))
+    """Student's prediction of a new score or, from many, a kernel estimate of that spread."""
+    n, width = len(scores), (_GAUSSIAN_ROWS / len(scores)) ** (1 / 3)
+    z = (cuts - scores.mean()) / spread / np.sqrt(1 + 1 / n)
+    if width >= 1 or not scores.std():
+        shares = stdtr(n + 1, z)
+    else:
+        shape = (scores - scores.mean()) / scores.std() * np.sqrt(1 - width**2)
+        counts, edges = np.histogram(shape, min(_KERNELS, 8 + int(8 * np.ptp(shape) / width)))
+        shares = ndtr((z[:, None] - (edges[1:] + edges[:-1]) / 2) / width) @ counts / n
+    # Beyond the data, a heavy tail stands in for one more row.
+    return np.log(shares + stdtr(4, z) / n)
 
 
 def lower_bound(scores: Array, risk: float) -> float:
@@ -80,42 +92,3 @@ def lower_bound(scores: Array, risk: float) -> float:
     if rank:
         return cut
     return min(cut, scores.mean() + stdtrit(n - 1, risk) * scores.std(ddof=1) * np.sqrt(1 + 2 / n))
-
-
-def calibrate(scores: Array, codes: Array) -> tuple[float, Array]:
-    """The gain and offsets for which softmax(gain·scores + offsets) is P(class | scores).
-
-    They maximise the likelihood under a prior centred on what Gaussian scores would give, which
-    keeps them finite and sensible when a few rare rows happen to be perfectly separated.
-    """
-    counts = np.bincount(codes)
-    members = codes == np.arange(len(counts))[:, None]
-    centres = members @ scores / counts[:, None]
-    leads = centres.diagonal()[:, None] - centres
-    gaps = (leads + leads.T)[np.triu_indices(len(counts), 1)]
-    covariance = np.cov(scores - centres[codes], rowvar=False)
-    variances = covariance.diagonal() + covariance.diagonal()[:, None] - 2 * covariance
-    variances = np.maximum(variances[np.triu_indices(len(counts), 1)], 1e-4 * gaps**2) + 1e-200
-    gain = np.median(np.maximum(gaps, 0.1 * np.sqrt(variances)) / variances)
-    offsets = np.log(counts) - gain * (leads - leads.T).mean(axis=1) / 2
-    base = np.ascontiguousarray(gain * scores.T)
-    precision = np.append(4.0, np.full(len(counts), 0.25))
-    # Steps in these units change the objective about equally, which suits a quasi-Newton method.
-    units = 1 / np.sqrt(np.append(len(codes), counts) / 10 + precision)
-
-    def objective(steps: Array) -> tuple[float, Array]:
-        change = steps * units
-        stretched = np.exp(change[0]) * base
-        logits = stretched + (offsets + change[1:])[:, None]
-        logits -= logits.max(axis=0)
-        odds = np.exp(logits)
-        totals = odds.sum(axis=0)
-        excess = odds / totals - members
-        loss = np.log(totals).sum() - np.sum(logits, where=members) + precision @ change**2 / 2
-        gradient = np.append(np.sum(excess * stretched), excess.sum(axis=1))
-        return loss, (gradient + precision * change) * units
-
-    bounds = [(-20 / units[0], 20 / units[0])] + [(None, None)] * len(counts)
-    start = np.zeros(len(units))
-    change = units * minimize(objective, start, jac=True, bounds=bounds, tol=1e-13).x
-    return gain * np.exp(change[0]), offsets + change[1:]

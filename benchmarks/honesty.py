@@ -1,0 +1,86 @@
+"""How honest class_errors_ is, on clean and ugly data: python benchmarks/honesty.py DATA [RUNS]."""
+
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from imblogit import RebalancedClassifier
+from imblogit.arrays import Array
+from imblogit.seeds import stream
+from kinds import CLEAN, UGLY, Draw, Kind
+
+# A true error this far above its interval would mislead badly.
+FAR = 0.15
+RATES = {"recall": 0.8, "false_positive_rate": 0.1}
+
+
+def true_errors(model: RebalancedClassifier, data: Draw) -> Array:
+    wrong = model.predict(data.X_test) != data.y_test
+    return np.bincount(data.y_test, wrong) / np.bincount(data.y_test)
+
+
+def measure(name: str, kind: Kind, run: int, rates: bool = False) -> pd.DataFrame:
+    """A row for each class of one fit. With `rates`, also what each requested rate gave."""
+    data = kind(stream("honesty", name, run))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        model = RebalancedClassifier().fit(data.X, data.y, data.groups)
+    found = model.class_errors_.reset_index().assign(
+        kind=name, run=run, truth=true_errors(model, data), warned=len(caught)
+    )
+    if data.clean:
+        found["clean"] = true_errors(RebalancedClassifier().fit(*data.clean), data)
+    if rates and len(found) == 2:
+        for (rate, value), code in zip(RATES.items(), (1, 0), strict=True):
+            asked = RebalancedClassifier(**{rate: value}).fit(data.X, data.y, data.groups)
+            error = true_errors(asked, data)[code]
+            found[rate] = 1 - error if rate == "recall" else error
+    return found
+
+
+def summary(classes: pd.DataFrame) -> pd.DataFrame:
+    """By kind. The `rarest` class is the last."""
+    classes = classes.assign(
+        covered=classes.truth.between(classes.low, classes.high),
+        far=classes.truth > classes.high + FAR,
+        width=classes.high - classes.low,
+    )
+    kinds = classes.groupby("kind", sort=False)
+    rarest = classes.groupby(["kind", "run"], sort=False).last().groupby("kind", sort=False)
+    table = kinds[["error", "truth", "covered"]].mean().assign(
+        rarest_covered=rarest.covered.mean(),
+        width=kinds.width.mean(),
+        far=classes.groupby(["kind", "run"]).far.any().groupby("kind").sum(),
+        warned=rarest.warned.sum(),
+    )
+    return table.join(kinds[[c for c in ("clean", *RATES) if c in classes]].mean())
+
+
+def everything(data: Path) -> dict[str, Kind]:
+    from real_kinds import for_honesty
+
+    return CLEAN | UGLY | for_honesty(data)
+
+
+def _kind(data: Path, name: str, runs: int) -> pd.DataFrame:
+    kind = everything(data)[name]
+    return pd.concat(measure(name, kind, run, rates=run % 3 == 0) for run in range(runs))
+
+
+def main(data: Path, runs: int) -> None:
+    classes = pd.concat(Parallel(-1)(delayed(_kind)(data, name, runs) for name in everything(data)))
+    table = summary(classes)
+    print(table.to_markdown(floatfmt=".3f").replace("nan", "   "))
+    print(
+        f"\n{runs * len(table):,} fits of {len(table)} kinds. Coverage is {table.covered.mean():.1%} "
+        f"overall and at least {table.covered.min():.1%} in each. In {table.far.sum()} fits a true "
+        f"error is more than {FAR:.0%} above its interval."
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 60)

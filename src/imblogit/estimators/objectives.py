@@ -1,0 +1,107 @@
+"""What scikit-learn's smooth linear classifiers minimise, in the terms of `solvers.newton`."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import helmert, solve_triangular
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeClassifier
+from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_class_weight
+
+from imblogit.arrays import Array, Matrix, Numbers
+from imblogit.solvers import losses
+from imblogit.solvers.matrices import dense, in_own_span, without_offset
+from imblogit.solvers.smoother import Design
+
+Smooth: TypeAlias = LogisticRegression | LinearSVC | RidgeClassifier
+
+
+@dataclass(frozen=True)
+class Objective:
+    """‖w‖² / 2 + Σ weight·loss. `start` is the model's own slope and intercept."""
+
+    design: Design
+    loss: losses.Loss
+    weights: Array
+    start: tuple[Array, Numbers]
+    # Takes the logits to the model's columns of `decision_function`.
+    columns: Array
+    # Newton's tolerance; a logistic fit's Hessian hardly changes over such a step.
+    tolerance: float
+
+
+def plain(model: Smooth) -> Smooth:
+    """For a LogisticRegressionCV, the unfitted LogisticRegression that it chose."""
+    if not isinstance(model, LogisticRegressionCV):
+        return model
+    shared = ["class_weight", "fit_intercept", "intercept_scaling", "max_iter", "solver", "tol"]
+    settings = {name: getattr(model, name) for name in [*shared, "random_state"]}
+    return LogisticRegression(C=np.ravel(model.C_)[0], **settings)
+
+
+def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> list[Objective]:
+    """One for each class that is fitted against the rest, or else one in all."""
+    _check_supported(model)
+    count, ridge = len(model.classes_), isinstance(model, RidgeClassifier)
+    by_class = compute_class_weight(
+        model.class_weight,
+        classes=model.classes_,
+        y=model.classes_[codes],
+        sample_weight=None if ridge else sample_weight,
+    )
+    slopes = dense(model.coef_).reshape(-1, X.shape[1])
+    intercepts = np.zeros(len(slopes)) + model.intercept_
+    free = model.fit_intercept
+    if free and (isinstance(model, LinearSVC) or model.solver == "liblinear"):
+        # liblinear penalises the intercept, as one more feature.
+        constant = np.full((len(codes), 1), float(model.intercept_scaling))
+        X = sparse.hstack([X, constant], "csr") if sparse.issparse(X) else np.hstack([X, constant])
+        slopes = np.column_stack([slopes, intercepts / model.intercept_scaling])
+        free, intercepts = False, np.zeros(len(slopes))
+    elif free:
+        X, offset = without_offset(X)
+        intercepts = intercepts + slopes @ offset
+
+    C = np.broadcast_to(0.5 / np.asarray(model.alpha) if ridge else plain(model).C, len(slopes))
+    weights = sample_weight * by_class[codes]
+    if isinstance(model, LogisticRegression) and count > 2:
+        basis = helmert(count)
+        slopes, design = slopes.T @ basis.T, Design(X, intercept=free)
+        if X.shape[1] > len(codes):
+            design = Design(in_own_span(X, np.zeros(X.shape[1])), intercept=free)
+            slopes = solve_triangular(design.X, X @ slopes, lower=True)
+        design.X, start = dense(design.X), (slopes, basis @ intercepts)
+        return [Objective(design, losses.softmax_loss(codes), C[0] * weights, start, basis, 0.02)]
+
+    design, found = Design(X, intercept=free), []
+    for column, code in enumerate(range(count == 2, count)):
+        y = np.where(codes == code, 1.0, -1.0)
+        if isinstance(model, LogisticRegression):
+            loss, tolerance = losses.logistic_loss(y), 0.02
+        else:
+            loss, tolerance = (losses.squared_loss if ridge else losses.squared_hinge_loss)(y), 1e-8
+        if isinstance(model, LinearSVC) and count > 2:
+            # liblinear gives "the rest" no class weights.
+            weights = sample_weight * np.where(y > 0, by_class[code], 1)
+        start, columns = (slopes[column], intercepts[column]), np.eye(len(slopes))[[column]]
+        found.append(Objective(design, loss, C[column] * weights, start, columns, tolerance))
+    return found
+
+
+def _check_supported(model: Smooth) -> None:
+    if isinstance(model, RidgeClassifier):
+        sound = not model.positive and np.min(model.alpha) > 0
+        needs = "a positive alpha and positive=False"
+    elif isinstance(model, LinearSVC):
+        sound = (model.penalty, model.loss, model.multi_class) == ("l2", "squared_hinge", "ovr")
+        needs = 'an L2 penalty, loss="squared_hinge" and multi_class="ovr"'
+    else:
+        searched = isinstance(model, LogisticRegressionCV)
+        lasso = np.any(model.l1_ratio_ if searched else model.l1_ratio)
+        sound = not lasso and getattr(model, "penalty", "l2") not in ("l1", None)
+        sound = sound and plain(model).C < np.inf and (not searched or model.refit)
+        needs = "an L2 penalty and a finite C" + searched * ", with refit=True"
+    if not sound:
+        raise ValueError(f"loo_logits needs a {type(model).__name__} with {needs}.")

@@ -1,0 +1,52 @@
+"""A weighted training set, and what a family of candidate classifiers makes of it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from imblogit.arrays import Array, Matrix
+
+
+@dataclass(frozen=True)
+class Path:
+    """Candidates whose score for class k is ⟨x − centre, slope_k⟩, about the mean of all rows.
+
+    They have no intercepts. About that centre, the noise in a rare class's mean moves no score on
+    average, so a fit that lacks one row is not biased against that row's class.
+    """
+
+    slopes: Array  # candidates × classes × features
+    held_out: Array | None  # candidates × rows × classes: the scores of the fit without the row
+
+
+class Classes:
+    """Rows X (n × d) with class `codes` and `weights`; `offsets` are class means less `centre`."""
+
+    def __init__(self, X: Matrix, codes: Array, weights: Array) -> None:
+        self.X, self.codes, self.weights = X, codes, weights
+        self.totals = np.bincount(codes, weights)
+        shares = weights / self.totals[codes]
+        self.averaging = sparse.csr_array((shares, (codes, np.arange(len(codes)))))
+        means = self.averaging @ X
+        self.means = means.toarray() if sparse.issparse(means) else means
+        self.centre = self.totals @ self.means / self.totals.sum()
+        self.offsets = self.means - self.centre
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.X[rows], self.codes[rows], self.weights[rows])
+
+    def scores(self, X: Matrix, slopes: Array) -> Array:
+        """Candidates × rows × classes."""
+        return products(X, slopes) - (slopes @ self.centre)[:, None]
+
+    def stretch(self) -> Array:
+        """Without a row, the centre is this many times as far from it."""
+        return self.totals.sum() / (self.totals.sum() - self.weights)
+
+
+def products(X: Matrix, slopes: Array) -> Array:
+    """Every candidate's products with the rows of X, in one pass over X."""
+    found = slopes.reshape(-1, slopes.shape[-1]) @ X.T
+    return found.reshape(*slopes.shape[:2], -1).swapaxes(1, 2)

@@ -1,0 +1,54 @@
+"""A classifier on each class's few best markers, after nearest shrunken centroids.
+
+With Δ_k = m_k − m̄, the mean of class k less that of all rows, and t half of its largest entry:
+
+    slope_k = sign(Δ_k) · (|Δ_k| − t)₊
+
+It is 0 unless that entry is larger than noise would make any of the d features. Each row is scored
+by this rule on the other rows.
+"""
+
+import numpy as np
+
+from imblogit.arrays import Array
+from imblogit.solvers.classes import Classes, Path
+from imblogit.solvers.matrices import column_range, dense, row_blocks
+
+# The chance that noise passes for a marker. One that did would pass without any single row too, so
+# leaving rows out could not expose it.
+_FALSE_MARKER = 1e-3
+
+
+def marker_path(classes: Classes, scale: Array, leave_out: bool) -> Path:
+    """`scale` must about standardise the features, to a total variance of 1."""
+    X, v, total, d = classes.X, classes.weights, classes.totals.sum(), np.count_nonzero(scale)
+    noise = np.sqrt(2 * np.log(d / _FALSE_MARKER) / d)
+
+    def shrunk(offsets: Array, own: Array, everyone: Array) -> Array:
+        largest = np.abs(offsets).max(axis=1, initial=0)
+        threshold = np.where(largest > noise * np.sqrt(1 / own - 1 / everyone), largest / 2, np.inf)
+        return np.sign(offsets) * np.maximum(np.abs(offsets) - threshold[:, None], 0)
+
+    offsets = classes.offsets * scale
+    slopes = (shrunk(offsets, classes.totals, total) * scale)[None]
+    if not leave_out:
+        return Path(slopes, None)
+
+    held_out = np.zeros((1, len(v), len(offsets)))
+    furthest = scale * np.abs(column_range(X * v[:, None] if v.min() < 1 else X)).max(axis=0)
+    centre_move = (furthest + scale * np.abs(classes.centre)) / (total - 1)
+    for k, own in enumerate(classes.totals):
+        # Only these features can pass the threshold without some row.
+        move = (furthest + scale * np.abs(classes.means[k])) / (own - 1) + centre_move
+        largest = max(np.max(np.abs(offsets[k]) - move), noise * np.sqrt(1 / own - 1 / (total - 1)))
+        if np.max(np.abs(offsets[k]) + move) < largest:
+            continue
+        active = np.flatnonzero(np.abs(offsets[k]) + move > largest / 2)
+        columns = X[:, active]
+        for part in row_blocks(columns):
+            u = (dense(columns[part]) - classes.centre[active]) * scale[active]
+            mine, rest = v[part] * (classes.codes[part] == k), total - v[part]
+            moved = offsets[k, active] + (v[part] / rest)[:, None] * u
+            moved -= (mine / (own - mine))[:, None] * (u - offsets[k, active])
+            held_out[0, part, k] = np.einsum("ij,ij->i", u, shrunk(moved, own - mine, rest))
+    return Path(slopes, classes.stretch()[:, None] * held_out)

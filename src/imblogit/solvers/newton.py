@@ -1,0 +1,119 @@
+"""Linear fits with a smooth loss ℓ, by Newton's method, and their left-out logits.
+
+Minimise λ‖w‖² / 2 + Σ weight·ℓ(f), with f = ⟨x, w⟩ + b. At the optimum λw = Σ pull·x. The logits
+are n numbers, or n × m for a loss of several classes.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from imblogit.arrays import Array, Numbers
+from imblogit.errors import PrecisionError
+from imblogit.solvers.losses import Loss, logistic_loss
+from imblogit.solvers.smoother import Design, Smoother
+
+# One step is too few for a row that holds up this share of the objective, so it is refitted.
+_PIVOTAL = 0.1
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The pulls and curvatures include the weights."""
+
+    slope: Array
+    intercept: Numbers
+    logits: Array
+    value: float
+    pulls: Array
+    curvatures: Array
+    smoother: Smoother
+
+
+def minimise(
+    design: Design,
+    loss: Loss,
+    weights: Array,
+    *,
+    l2: float = 1.0,
+    start: tuple[Array, Numbers] | None = None,
+    tolerance: float = 1e-8,
+) -> Optimum:
+    """Ends with the first step that moves no logit by `tolerance`, or by that share of itself."""
+    X = design.X
+    slope, intercept = start or (np.zeros(X.shape[1]), 0.0)
+    logits = X @ slope + intercept
+
+    def objective(slope: Array, logits: Array) -> float:
+        return l2 * np.vdot(slope, slope) / 2 + weights @ loss(logits)[0]
+
+    def derivatives(logits: Array) -> tuple[Array, Array]:
+        pulls, curvatures = ((each.T * weights).T for each in loss(logits)[1:])
+        # With no row short of its margin, any curvature gives a step that shrinks the slope.
+        return pulls, curvatures if curvatures.any() else curvatures + 1
+
+    value, previous, smoother = objective(slope, logits), np.inf, None
+    while True:
+        pulls, curvatures = derivatives(logits)
+        if smoother is None or not np.array_equal(curvatures, smoother.curvatures):
+            smoother = design.smoother(curvatures, l2)
+        turn, shift = smoother.step(pulls, slope)
+        change = X @ turn + shift
+        size = np.max(np.abs(change) / np.maximum(np.abs(logits), 1))
+        descent, before, length = np.vdot(pulls, change) - l2 * np.vdot(slope, turn), value, 1.0
+        # Armijo's condition, with room for the rounding that hides a small gain.
+        while (value := objective(slope + length * turn, logits + length * change)) > (
+            before * (1 + 1e-10) - 1e-4 * length * descent
+        ):
+            length /= 2
+        slope, intercept = slope + length * turn, intercept + length * shift
+        logits = logits + length * change
+        stalled = not (value < before * (1 - 1e-13) or size < previous / 2)
+        if size < tolerance or (stalled and size < 1e-4):
+            return Optimum(slope, intercept, logits, value, *derivatives(logits), smoother)
+        if stalled or not value > 1e-200:
+            raise PrecisionError("The fit has no optimum in double precision. Raise the penalty.")
+        previous = size
+
+
+def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Optimum) -> Array:
+    """Each row's logit without it, and with the rest of its class making up its weight.
+
+    Otherwise a row's absence tilts the intercept against its own class, which biases any
+    comparison of rows from different fits, such as an AUC. With ρ the row's weight over that of
+    the rest of its class, and A as in `smoother`, one Newton step moves its logit by
+
+        (1 − Aᵢᵢ·Wᵢ)⁻¹ · [ρ·(A·its class's pulls)ᵢ − (1 + ρ)·Aᵢᵢ·pullᵢ]
+    """
+    rho = weights / np.maximum(np.bincount(codes, weights)[codes] - weights, 1e-300)
+    made_up = np.empty(fit.logits.shape)
+    for code in range(codes.max() + 1):
+        own = codes == code
+        turn, shift = fit.smoother.step((fit.pulls.T * own).T, np.zeros(fit.slope.shape))
+        made_up[own] = (design.X @ turn + shift)[own]
+    moves = fit.smoother.without_each_row((fit.pulls.T * (1 + rho)).T, (made_up.T * rho).T)
+    logits = fit.logits + moves
+    held_up = -(fit.pulls * moves).reshape(len(codes), -1).sum(axis=1) / 2
+    for row in np.flatnonzero(held_up > _PIVOTAL * fit.value):
+        others = weights * (1 + rho[row] * (codes == codes[row]))
+        others[row] = 0
+        start = fit.slope, fit.intercept
+        logits[row] = minimise(design, loss, others, start=start, tolerance=1e-4).logits[row]
+    return logits
+
+
+def logistic(X: Array, y: Array, l2: float, weights: Array | None = None) -> tuple[Array, float]:
+    """The slope and intercept for the mean loss. A positive y is the positive class."""
+    return next(logistic_path(X, y, [l2], weights))
+
+
+def logistic_path(
+    X: Array, y: Array, penalties: Iterable[float], weights: Array | None = None
+) -> Iterator[tuple[Array, float]]:
+    """`logistic` for each penalty, each fit starting from the last."""
+    design, loss, start = Design(X), logistic_loss(np.where(y > 0, 1.0, -1.0)), None
+    shares = np.full(len(y), 1 / len(y)) * (1 if weights is None else weights)
+    for l2 in penalties:
+        fit = minimise(design, loss, shares, l2=l2, start=start, tolerance=1e-6)
+        yield (start := (fit.slope, fit.intercept))
