@@ -2,7 +2,6 @@
 
 import sys
 import warnings
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +16,8 @@ from real_kinds import public
 from tasks import tasks
 
 
-@cache
 def groups(data: Path) -> dict[str, dict[str, Kind]]:
-    return {"Public sets": public(data)} | tasks(data / "ifnb-subset.h5ad")
+    return {"Public sets": public(data), "Development tasks": tasks(data / "ifnb-subset.h5ad")}
 
 
 def measure(data: Path, group: str, name: str, split: int) -> dict[str, float]:
@@ -33,7 +31,9 @@ def measure(data: Path, group: str, name: str, split: int) -> dict[str, float]:
     return {
         method: balanced_error(y_test, predicted)
         for method, predicted in ({"ours": ours.predict(X_test)} | theirs).items()
-    } | {f"Brier {k}": np.average((p - y_test) ** 2, weights=weights) for k, p in confidences.items()}
+    } | {
+        f"Brier {k}": np.average((p - y_test) ** 2, weights=weights) for k, p in confidences.items()
+    }
 
 
 def ratios(means: pd.DataFrame) -> pd.DataFrame:
@@ -49,11 +49,15 @@ def ratios(means: pd.DataFrame) -> pd.DataFrame:
 
 def main(data: Path, splits: int) -> None:
     for group, kinds in groups(data).items():
-        keys = [(name, split) for name in kinds for split in range(splits)]
+        # The public sets have as few as three rare test rows, and so need more splits.
+        count = splits * (3 if group == "Public sets" else 1)
+        keys = [(name, split) for name in kinds for split in range(count)]
         runs = pd.DataFrame(Parallel(-1)(delayed(measure)(data, group, *key) for key in keys))
         means = runs.groupby([name for name, _ in keys], sort=False).mean()
-        print(f"\n{group}, {splits} splits\n\n{ratios(means).to_markdown(floatfmt='.3f')}", flush=True)
+        print(
+            f"\n{group}, {count} splits\n\n{ratios(means).to_markdown(floatfmt='.3f')}", flush=True
+        )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 30)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 20)

@@ -12,6 +12,7 @@ from imblogit import RebalancedClassifier
 from imblogit.arrays import Array
 from imblogit.seeds import stream
 from kinds import CLEAN, UGLY, Draw, Kind
+from real_kinds import for_honesty
 
 # A true error this far above its interval would mislead badly.
 FAR = 0.15
@@ -51,18 +52,20 @@ def summary(classes: pd.DataFrame) -> pd.DataFrame:
     )
     kinds = classes.groupby("kind", sort=False)
     rarest = classes.groupby(["kind", "run"], sort=False).last().groupby("kind", sort=False)
-    table = kinds[["error", "truth", "covered"]].mean().assign(
-        rarest_covered=rarest.covered.mean(),
-        width=kinds.width.mean(),
-        far=classes.groupby(["kind", "run"]).far.any().groupby("kind").sum(),
-        warned=rarest.warned.sum(),
+    table = (
+        kinds[["error", "truth", "covered"]]
+        .mean()
+        .assign(
+            rarest_covered=rarest.covered.mean(),
+            width=kinds.width.mean(),
+            far=classes.groupby(["kind", "run"]).far.any().groupby("kind").sum(),
+            warned=rarest.warned.sum(),
+        )
     )
     return table.join(kinds[[c for c in ("clean", *RATES) if c in classes]].mean())
 
 
 def everything(data: Path) -> dict[str, Kind]:
-    from real_kinds import for_honesty
-
     return CLEAN | UGLY | for_honesty(data)
 
 
@@ -76,9 +79,9 @@ def main(data: Path, runs: int) -> None:
     table = summary(classes)
     print(table.to_markdown(floatfmt=".3f").replace("nan", "   "))
     print(
-        f"\n{runs * len(table):,} fits of {len(table)} kinds. Coverage is {table.covered.mean():.1%} "
-        f"overall and at least {table.covered.min():.1%} in each. In {table.far.sum()} fits a true "
-        f"error is more than {FAR:.0%} above its interval."
+        f"\n{runs * len(table):,} fits of {len(table)} kinds. Coverage is "
+        f"{table.covered.mean():.1%} overall and at least {table.covered.min():.1%} in each. In "
+        f"{table.far.sum()} fits a true error is more than {FAR:.0%} above its interval."
     )
 
 

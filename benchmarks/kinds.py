@@ -153,7 +153,7 @@ def jittered_copies(rng: Generator, X: Array, y: Array) -> tuple[Array, Array]:
 
 
 def grouped(sizes: list[int], d: int, mu: float, offset: float, pure: bool = False) -> Kind:
-    """Each group has an offset, and each test row is from a new group. A `pure` one has one class."""
+    """Each group has an offset, and a `pure` one a single class. Test rows are from new groups."""
 
     def draw(rng: Generator) -> Draw:
         groups = np.repeat(np.arange(len(sizes)), sizes)

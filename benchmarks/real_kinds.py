@@ -1,7 +1,7 @@
 """Real data sets, and kinds of task made from them. DATA is the folder described in the docs."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import anndata
@@ -113,8 +113,27 @@ def _split(rng: Generator, X: Matrix, y: Array, counts: list[int]) -> Draw:
     return Draw(X[train], y[train], X[test], y[test])
 
 
+def new_donors(data: Path, common: str, rare: str) -> Kind:
+    """Five of ifnb's donors for training, and three for the test, on its most variable genes."""
+
+    def draw(rng: Generator) -> Draw:
+        X, types = ifnb(data)
+        rows = np.isin(types, [common, rare])
+        X, y, donors = X[rows], (types[rows] == rare).astype(int), _donors(data)[rows]
+        X = X[:, np.argsort(X.mean(axis=0) ** 2 - (X**2).mean(axis=0))[:150]].toarray()
+        new = np.isin(donors, rng.permutation(np.unique(donors))[:3])
+        return Draw(X[~new], y[~new], X[new], y[new], donors[~new])
+
+    return draw
+
+
+@cache
+def _donors(data: Path) -> Array:
+    return anndata.read_h5ad(data / "ifnb-subset.h5ad").obs.donor.to_numpy(str)
+
+
 def for_honesty(data: Path) -> dict[str, Kind]:
-    """Each class has at least five times as many test rows as training rows."""
+    """But for the donors, each class has at least five times as many test rows as training rows."""
 
     def cells() -> tuple[Matrix, Array]:
         return ifnb(data)
@@ -130,6 +149,7 @@ def for_honesty(data: Path) -> dict[str, Kind]:
             lambda: ifnb(data, False), {None: 250, "CD4 Memory T": 20}, 1000
         ),
         "ifnb: six types, 1,000 genes": sampled(cells, types, 1000),
+        "ifnb: three new donors": new_donors(data, "CD4 Naive T", "CD4 Memory T"),
         "IMDb: word counts": sampled(words, sentiments),
         "IMDb: words present": sampled(lambda: (words()[0].sign(), words()[1]), sentiments),
         "IMDb: topics, TF-IDF": sampled(
@@ -159,7 +179,10 @@ def for_fitting(data: Path) -> dict[str, Kind]:
 def public(data: Path) -> dict[str, Kind]:
     """Sets that no constant was fitted on."""
 
-    def source(path: Path) -> Source:
-        return lambda: tuple(np.load(path)[name].astype(float) for name in "Xy")
+    return {p.stem: rare_class(partial(_arrays, p)) for p in sorted(data.glob("public/*.npz"))}
 
-    return {path.stem: rare_class(source(path)) for path in sorted(data.glob("public/*.npz"))}
+
+@lru_cache(1)
+def _arrays(path: Path) -> tuple[Matrix, Array]:
+    with np.load(path) as saved:
+        return saved["X"].astype(float), saved["y"]

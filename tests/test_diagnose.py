@@ -179,7 +179,7 @@ def test_a_model_of_format_1_still_predicts_as_it_did(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer version"),
+        ({"format": 3}, "newer version"),
         ({"coef": np.ones((1, 1))}, "damaged"),
         (None, "Cannot read"),
     ],

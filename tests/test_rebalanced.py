@@ -117,6 +117,12 @@ def test_features_without_any_noise_are_learnt():
         assert model.predict_proba(np.eye(3)[labels * 1]).max(axis=1).min() > 0.9
 
 
+def test_weights_in_the_place_of_groups_are_refused():
+    X, y = mixture(np.random.default_rng(0), 60, 5)
+    with pytest.raises(ValueError, match="as sample weights do"):
+        RebalancedClassifier().fit(X, y, np.linspace(0.5, 2, 60))
+
+
 def test_groups_reach_it_through_a_pipeline():
     X, y = mixture(np.random.default_rng(0), 60, 5)
     with config_context(enable_metadata_routing=True):

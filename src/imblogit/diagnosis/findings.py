@@ -40,7 +40,8 @@ def examine(
     model: RebalancedClassifier, training: Array, codes: Array, features: Array, spreads: Array
 ) -> Findings:
     """`training` is the decision function on the training rows; `spreads` are the features'."""
-    left_out, names = model.loo_decision_, model.classes_
+    distinct, names = np.unique(model.original_), model.classes_
+    left_out, training, codes = model.loo_decision_[distinct], training[distinct], codes[distinct]
     probabilities, predicted = model.decision_to_proba(left_out), decide(left_out)
     scores, training_scores = per_class(left_out), per_class(training)
     slopes = per_class(model.coef_[0]).T if len(names) == 2 else model.coef_

@@ -14,7 +14,7 @@ from imblogit.estimators.rebalanced import RebalancedClassifier
 from imblogit.files import reading
 from imblogit.readers.sheet import Sheet
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Model:
             coef=self.classifier.coef_,
             intercept=self.classifier.intercept_,
             probability_offset=self.classifier.probability_offset_,
+            probability_floor=self.classifier.probability_floor_,
+            prevalence=self.classifier.prevalence_,
             matrix=self.matrix,
             id_column=self.id_column,
         )
@@ -76,14 +78,18 @@ class Model:
         classifier = RebalancedClassifier()
         classifier.classes_, classifier.coef_ = saved["classes"], saved["coef"]
         classifier.intercept_ = saved["intercept"]
-        classifier.probability_offset_ = saved["probability_offset"]
         count, used = len(saved["classes"]), saved["used"]
+        if saved["format"] == 1:
+            # Its probabilities are a plain softmax, whose offsets hold the prevalence.
+            saved |= {"probability_floor": np.zeros(count), "prevalence": np.full(count, 1 / count)}
+        classifier.probability_offset_ = saved["probability_offset"]
+        classifier.probability_floor_ = saved["probability_floor"]
+        classifier.prevalence_ = saved["prevalence"]
         scores = 1 if count == 2 else count
         shapes = {
             "coef": (scores, len(used)),
             "intercept": (scores,),
-            "probability_offset": (count,),
-        }
+        } | dict.fromkeys(["probability_offset", "probability_floor", "prevalence"], (count,))
         sound = all(
             saved[k].shape == shape and np.isfinite(saved[k]).all() for k, shape in shapes.items()
         )

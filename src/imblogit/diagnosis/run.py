@@ -67,6 +67,11 @@ def diagnose(
         used = np.array(features)[preprocessing.used]
         findings = examine(classifier, training, codes, used, np.sqrt(variances(X)))
         notes = rows.notes + preprocessing.notes(len(features)) + lookalikes(rows.labels)
+        if copies := len(y) - findings.classes.n.sum():
+            notes.append(
+                f"{copies:,} rows are copies or near-copies of others. Each was counted once, and "
+                "left out with its original."
+            )
         if held_out:
             notes += add_test_errors(
                 model, held_out, targets(held_out.labels, positive, rows.labels), findings.classes

@@ -3,33 +3,35 @@
 import warnings
 
 import numpy as np
+from scipy.special import ndtr
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from imblogit.arrays import Array, Matrix
-from imblogit.estimators.linear import rarer_class
+from imblogit.estimators.linear import leads, rarer_class
 from imblogit.estimators.max_margin import MaxMarginClassifier
-from imblogit.estimators.objectives import Smooth, objectives, plain
+from imblogit.estimators.objectives import Objective, Smooth, objectives, plain
 from imblogit.solvers.matrices import without_offset
-from imblogit.solvers.newton import left_out, minimise
+from imblogit.solvers.newton import Optimum, left_out, minimise
 from imblogit.solvers.smoother import Design
 
 _OTHER_ROWS = "X and y must be the rows that the model was fitted to"
-# A fit describes its optimum if, in deviations of the left-out logits, the two differ by no more
-# than these in level and row by row. A shift of 0.1 moves an error by 4 points at most.
-_MOST_SHIFT, _MOST_SCATTER = 0.1, 0.25
+# An optimum describes a fit if, once their scales agree, their logits differ from row to row by a
+# quarter of the left-out logits' deviation, and in level by what moves an error 3 points, at most.
+_MOST_SCATTER, _MOST_SHIFT = 0.25, 0.03
 
 
 def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array:
-    """Those of the objective's optimum, on the scale of the model's own logits."""
-    own, optimal, found = model.decision_function(X).reshape(len(codes), -1), 0, 0
+    """Those of the objective's optimum, brought to the scale and level of the model's own."""
+    own = model.decision_function(X).reshape(len(codes), -1)
+    optimal, found = np.zeros((2, *own.shape))
+    fits = []
     for task in objectives(model, X, codes, sample_weight):
         problem = task.design, task.loss, task.weights
         fit = minimise(*problem, start=task.start, tolerance=task.tolerance)
+        fits.append((task, fit))
         optimal += fit.logits.reshape(len(codes), -1) @ task.columns
         found += left_out(*problem, codes, fit).reshape(len(codes), -1) @ task.columns
-    optimal, found = np.asarray(optimal), np.asarray(found)
-    own = own - own.mean(axis=1, keepdims=True) if len(task.columns) > 1 else own
     spread = _size(np.vstack([_centred(found[codes == k]) for k in range(codes.max() + 1)]))
 
     if _size(own - optimal) > 1e-3 * spread:
@@ -40,17 +42,35 @@ def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) 
         slack = _size(again.decision_function(X).reshape(own.shape) - optimal)
         # A search goes on from the fits of its folds, so a fresh start tells less about it.
         if _size(own - optimal) > (3 if plain(model) is model else 10) * slack:
-            raise ValueError(
-                f"The model is not their optimum, so {_OTHER_ROWS}, with the same sample_weight."
-            )
+            raise ValueError(f"{_OTHER_ROWS}, with the same sample_weight, in a converged fit.")
+
     gain = _size(_centred(own)) / (_size(_centred(optimal)) or 1) or 1
     gap = own / gain - optimal
-    if _size(gap.mean(axis=0)) > _MOST_SHIFT * spread or _size(gap) > _MOST_SCATTER * spread:
+    shifted = found + gap.mean(axis=0)
+    doubt = max(_unseen_shift(task, fit, gain) for task, fit in fits)
+    # Errors, smoothed over half a deviation.
+    before, after = (leads(np.squeeze(each), codes) / (spread or 1) for each in (found, shifted))
+    moved = max(
+        np.abs(np.bincount(codes, ndtr(-2 * before) - ndtr(-2 * each)) / np.bincount(codes)).max()
+        for each in (after - doubt / (spread or 1), after + doubt / (spread or 1))
+    )
+    if moved > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * spread:
         raise ValueError(
             "The fit stopped too far from its optimum for that to describe it. Fit it again with "
             "a smaller tol and a larger max_iter, or with a stronger penalty."
         )
-    return np.squeeze(gain * found)
+    return np.squeeze(gain * shifted)
+
+
+def _unseen_shift(task: Objective, fit: Optimum, gain: float) -> float:
+    """How far the model's level may differ from the optimum's on new rows, but not on these.
+
+    A solver that stops early may use the noise in the rows' mean for an intercept. That noise is
+    about σ / √n in a feature of deviation σ.
+    """
+    X, gaps = task.design.X, np.abs(task.start[0] / gain - fit.slope)
+    deviations = np.sqrt(np.maximum((X**2).mean(axis=0) - X.mean(axis=0) ** 2, 0))
+    return float(np.max(deviations @ gaps) / np.sqrt(X.shape[0]))
 
 
 def _centred(logits: Array) -> Array:

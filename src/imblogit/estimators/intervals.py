@@ -56,7 +56,7 @@ def _worth(codes: Array, left_out: Array, training: Array, tuning_variance: floa
     noise = 1 - np.clip(kept / fitted, 0, 1) if fitted > 0 else 1
     own_share = counts.max() / (counts + counts.max())
     # An imagined mistake, so that luck does not narrow the interval too.
-    p = min(np.mean((np.bincount(codes, left_out < 0) + 1) / (counts + 2)), 0.5)
+    p = np.minimum(np.mean((np.bincount(codes, left_out < 0) + 1) / (counts + 2)), 0.5)
     following = density(ndtri(p)) ** 2 / (p * (1 - p))
     return (counts - noise) / (1 + following * noise * (own_share + tuning_variance))
 

@@ -25,7 +25,8 @@ from imblogit.solvers.robust import Units
 _FOLDS = 20
 # Unless they take labels, these steps learn a number or two for each feature, or nothing.
 _HARMLESS = tuple(
-    f"sklearn.{name}" for name in ("preprocessing", "feature_extraction", "impute", "compose", "pipeline")
+    f"sklearn.{name}"
+    for name in ("preprocessing", "feature_extraction", "impute", "compose", "pipeline")
 )
 
 
@@ -101,14 +102,15 @@ def loo_logits(
 
 def _parts(model: Any) -> tuple[Pipeline | None, Any]:
     """The steps before the classifier, if any, and the classifier."""
-    steps = []
+    steps: list[Any] = []
     while isinstance(model, Pipeline):
         steps, model = steps + [step for _, step in model.steps[:-1]], model[-1]
     if not isinstance(model, Smooth | MaxMarginClassifier):
         raise TypeError(
             "loo_logits takes a MaxMarginClassifier, LogisticRegression, LogisticRegressionCV, "
-            f"LinearSVC or RidgeClassifier, or a Pipeline ending in one; not a {type(model).__name__}."
-            " Of a search, pass best_estimator_. A RebalancedClassifier has its own, in loo_decision_."
+            "LinearSVC or RidgeClassifier, or a Pipeline ending in one; not a "
+            f"{type(model).__name__}. Of a search, pass best_estimator_. A RebalancedClassifier "
+            "has its own, in loo_decision_."
         )
     check_is_fitted(model)
     if any(hasattr(step, "fit_resample") for step in steps):

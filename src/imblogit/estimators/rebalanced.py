@@ -25,10 +25,12 @@ MINIMUM_ROWS = 3
 
 
 class RebalancedClassifier(LinearClassifier):
-    """Minimise the balanced error, by ridge discriminant analysis tuned on leave-one-out scores.
+    """Minimise the balanced error, by a blend of linear classifiers tuned on left-out scores.
 
-    The feature scaling, penalty, thresholds and probabilities all come from each row's score under
-    the fit that left it out, so nothing needs tuning and no rows are held back.
+    Ridge discriminants, soft margins and a marker rule each score every row by the fit that left
+    it out. Their weights, the thresholds and the probabilities come from those scores, so nothing
+    needs tuning and no rows are held back. Copies of a row count once, and rows interpolated by
+    SMOTE are refused. docs/methods.md has the steps.
 
     Parameters
     ----------
@@ -42,16 +44,20 @@ class RebalancedClassifier(LinearClassifier):
     Attributes
     ----------
     class_errors_ : DataFrame
-        By class: its rows `n`, expected test `error`, and a 95% interval from `low` to `high`.
+        By class: its distinct rows `n`, expected test `error`, and a 95% interval from `low` to
+        `high`.
     threshold_ : float or array
         With two classes, `classes_[1]` is predicted where its probability exceeds this. With more,
         the prediction is the largest `predict_proba(X) / threshold_`.
     loo_decision_ : array
         Each training row's `decision_function`, under the fit that left it (or its group) out.
+    original_ : array of int
+        For each training row, the first that it is a copy or near-copy of; or else itself.
     coef_, intercept_ : array
         In the units of X.
     penalty_ : float
-        In multiples of the mean within-class variance. Infinity is the mean-difference rule.
+        That of the discriminant with the most weight, in multiples of the scatter matrix's mean
+        eigenvalue. Infinity is the mean-difference rule.
 
     Examples
     --------
@@ -132,7 +138,10 @@ class RebalancedClassifier(LinearClassifier):
             gain, offsets, _ = calibrate(scores, codes)
             return offsets / gain
         own = leads(scores, codes)
-        for code, risk in ((rare, self.recall and 1 - self.recall), (1 - rare, self.false_positive_rate)):
+        for code, risk in (
+            (rare, self.recall and 1 - self.recall),
+            (1 - rare, self.false_positive_rate),
+        ):
             if risk:
                 return -lower_bound(own[codes == code], risk) * np.eye(2)[code]
         return np.array([0, -balanced_threshold(scores, codes)])
@@ -140,20 +149,25 @@ class RebalancedClassifier(LinearClassifier):
     def _decided_without(
         self, scores: Array, codes: Array, offsets: Array, folds: Array | None, voting: Array
     ) -> Array:
-        """Each row's scores, plus the offsets that would have been chosen without it or its fold."""
+        """Each row's scores, plus the offsets that the rows outside it or its fold would choose."""
         decided = scores + offsets
         if folds is not None:
             outs = [folds == fold for fold in range(folds.max() + 1)]
         elif self.recall or self.false_positive_rate:
             # A requested rate hangs on the few rows next to the threshold.
             margins = leads(decided, codes)
-            nearest = [np.argsort(np.where((codes == k) & (margins > 0), margins, np.inf))[:3] for k in (0, 1)]
+            nearest = [
+                np.argsort(np.where((codes == k) & (margins > 0), margins, np.inf))[:3]
+                for k in (0, 1)
+            ]
             outs = [np.arange(len(codes)) == row for row in np.ravel(nearest)]
         else:
             return decided + own_advantage(scores, codes)
         for out in outs:
             rest = voting & ~out
-            decided[out] = scores[out] + self._offsets(scores[rest], codes[rest], rarer_class(codes))
+            decided[out] = scores[out] + self._offsets(
+                scores[rest], codes[rest], rarer_class(codes)
+            )
         return decided
 
     def _check_request(self, counts: Array, counted: str = "") -> None:

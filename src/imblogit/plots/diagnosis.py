@@ -97,7 +97,7 @@ def reliability(bins: pd.DataFrame) -> Figure:
     ax.errorbar(
         bins.confidence,
         bins.frequency,
-        [bins.frequency - bins.low, bins.high - bins.frequency],
+        np.array([bins.frequency - bins.low, bins.high - bins.frequency]),
         fmt="o",
         color=OTHERS[0],
     )

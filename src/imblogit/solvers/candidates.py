@@ -7,7 +7,7 @@ import numpy as np
 from imblogit.arrays import Array, Matrix
 from imblogit.solvers.blending import DISCRIMINANT, MARGIN, MARKERS, merit, merits_without
 from imblogit.solvers.classes import Classes, Path
-from imblogit.solvers.discriminant import mean_difference_path, ridge_path
+from imblogit.solvers.discriminant import mean_difference_scores, ridge_path
 from imblogit.solvers.markers import marker_path
 from imblogit.solvers.moments import Leads, tamed
 from imblogit.solvers.robust import Units, feature_scales, row_weights
@@ -21,6 +21,8 @@ _SOFTNESSES = np.array([10, 1, 0.1, 0.01])
 _FLOORS = np.array([0.0, 10])
 # Below this rows·min(rows, features)², trying both floors takes under a second.
 _CHEAP = 1e9
+# With this many rows for each feature, weak penalties do well under any floor.
+_TALL = 100
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,11 @@ def candidates(Z: Matrix, units: Units, codes: Array, folds: Array | None) -> Ca
     def paths(classes: Classes, leave_out: bool) -> list[tuple[int, Path]]:
         return [
             *((DISCRIMINANT, ridge_path(classes, s, PENALTIES, leave_out)) for s in scales),
-            *((MARGIN, margin_path(classes, s, _SOFTNESSES, most, leave_out)) for s in scales if most),
+            *(
+                (MARGIN, margin_path(classes, s, _SOFTNESSES, most, leave_out))
+                for s in scales
+                if most
+            ),
             (MARKERS, marker_path(classes, every_scale[0], leave_out)),
         ]
 
@@ -78,9 +84,9 @@ def _worth_trying(classes: Classes, scales: Array) -> Array:
     n, d = classes.X.shape
     if np.allclose(scales[0], scales[1], rtol=0.2, atol=0):
         return scales[1:]
-    if n * min(n, d) ** 2 < _CHEAP:
+    if n * min(n, d) ** 2 < _CHEAP and n < _TALL * d:
         return scales
-    scores = tamed(mean_difference_path(classes, scales).held_out, classes.codes)
+    scores = tamed(mean_difference_scores(classes, scales), classes.codes)
     leads = Leads(scores, classes.codes)
     merits = np.column_stack([merit(leads), merits_without(scores, leads, None)])
     return scales[np.unique(merits.argmax(axis=0))]

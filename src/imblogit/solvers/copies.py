@@ -14,6 +14,8 @@ from imblogit.solvers.matrices import dense, evenly, row_blocks
 
 # A likeness less probable than this is no coincidence.
 _LOG_CHANCE = np.log(1e-6)
+# The same for a row's having an equal among the others. Three continuous features pass it.
+_LOG_EQUAL = np.log(1e-4)
 # A random projection keeps straight lines straight, and distances to about 6%.
 _SKETCH_FEATURES = 128
 # Near-copies are closer than this, in squared distance, beside the nearest other row. Two
@@ -39,7 +41,7 @@ def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
     rng = np.random.default_rng(0)
     # Rows of a few discrete values are often equal, or in line, by chance.
     information = np.concatenate([(Z[part] != 0) @ surprise for part in row_blocks(Z)])
-    distinctive = np.flatnonzero(np.log(n) - information < _LOG_CHANCE)
+    distinctive = np.flatnonzero(np.log(n) - information < _LOG_EQUAL)
     # Unlike a BLAS product, this sum is rounded alike in every row.
     key = rng.standard_normal(d)
     prints = np.concatenate([(Z[part] * key).sum(axis=1) for part in row_blocks(Z)])
@@ -55,9 +57,11 @@ def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
             between[code] = _share_between(sketch[distinct] - sketch[distinct].mean(axis=0))
         first[distinct] = distinct[_near_copies(sketch, distinct, np.flatnonzero(codes != code))]
         first[rows] = first[rows[index][inverse]]
-    # Data that lies along curves has such rows in every class.
+    # Data that lies along curves has such rows by chance, and as many in any class of like size.
+    counts = np.bincount(codes)
     for code, share in between.items():
-        if share > 0.02 + 10 * min((s for k, s in between.items() if k != code), default=1):
+        peers = [s for k, s in between.items() if k != code and counts[k] >= counts[code] / 2]
+        if share > 0.02 + 10 * min(peers, default=1):
             raise OversampledError(
                 "Some rows lie on the line between two others of their class, as after SMOTE or "
                 "similar oversampling, so leaving them out would give far too low an error. Give "
@@ -67,8 +71,10 @@ def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
 
 
 def _squared_distances(A: Array, B: Array) -> Array:
-    squares = np.einsum("ij,ij->i", A, A)[:, None] + np.einsum("ij,ij->i", B, B)
-    return np.maximum(squares - 2 * A @ B.T, 1e-14 * squares + 1e-300)
+    lengths, distances = np.einsum("ij,ij->i", A, A)[:, None], (-2 * A) @ B.T
+    distances += lengths
+    distances += np.einsum("ij,ij->i", B, B)
+    return np.maximum(distances, 1e-14 * lengths + 1e-300, out=distances)
 
 
 def _near_copies(sketch: Array, rows: Array, others: Array) -> Array:

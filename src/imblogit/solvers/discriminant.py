@@ -26,15 +26,15 @@ from imblogit.solvers.matrices import dense, row_blocks, scatter
 _LEAST_FREEDOM = 1 / 3
 
 
-def mean_difference_path(classes: Classes, scales: Array) -> Path:
-    """λ = ∞, for each row of feature `scales`."""
+def mean_difference_scores(classes: Classes, scales: Array) -> Array:
+    """The left-out scores at λ = ∞, for each row of feature `scales`."""
     X, metric = classes.X, scales**2
     squares = np.concatenate([X[part] ** 2 @ metric.T for part in row_blocks(X)]).T
     own = slice(None), np.arange(len(classes.codes)), classes.codes
     to_mean = products(X, metric[:, None] * classes.means)[own]
     h = squares - 2 * to_mean + (metric @ classes.means.T**2)[:, classes.codes]
     slopes = metric[:, None] * classes.offsets
-    return Path(slopes, _left_out(classes, slopes, h, np.full(len(scales), np.inf)))
+    return _left_out(classes, slopes, h, np.full(len(scales), np.inf))
 
 
 def ridge_path(classes: Classes, scale: Array, penalties: Array, leave_out: bool) -> Path:
@@ -81,7 +81,9 @@ def _among_rows(
     values, vectors, lambdas, kept = _spectrum(gram, lambdas, len(codes) - len(means))
     Rm = roots[:, None] * (X @ offsets.T - (means @ offsets.T)[codes])
     # The combination of the rows r, and then of the rows x, that Q takes from each offset.
-    taken = roots[:, None] * products(vectors, (kept / lambdas[:, None])[:, None] * (Rm.T @ vectors))
+    taken = roots[:, None] * products(
+        vectors, (kept / lambdas[:, None])[:, None] * (Rm.T @ vectors)
+    )
     members = codes == np.arange(len(means))[:, None]
     taken -= (members @ taken)[:, codes] * (classes.weights / classes.totals[codes])[:, None]
     slopes = (offsets - products(X.T, taken.swapaxes(1, 2)).swapaxes(1, 2)) * scale

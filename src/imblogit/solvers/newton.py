@@ -15,7 +15,9 @@ from imblogit.solvers.losses import Loss, logistic_loss
 from imblogit.solvers.smoother import Design, Smoother
 
 # One step is too few for a row that holds up this share of the objective, so it is refitted.
-_PIVOTAL = 0.1
+_PIVOTAL = 0.025
+# The most pivotal rows are, within this much arithmetic for a step of each, and 3 in any case.
+_WORK = 1e10
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
     moves = fit.smoother.without_each_row((fit.pulls.T * (1 + rho)).T, (made_up.T * rho).T)
     logits = fit.logits + moves
     held_up = -(fit.pulls * moves).reshape(len(codes), -1).sum(axis=1) / 2
-    for row in np.flatnonzero(held_up > _PIVOTAL * fit.value):
+    most = max(int(_WORK / len(codes) / min(fit.logits.size, fit.slope.size) ** 2), 3)
+    for row in np.argsort(-held_up)[: min(np.sum(held_up > _PIVOTAL * fit.value), most)]:
         others = weights * (1 + rho[row] * (codes == codes[row]))
         others[row] = 0
         start = fit.slope, fit.intercept

@@ -40,7 +40,11 @@ class Units:
     def of(cls, X: Matrix) -> Self:
         n, d = X.shape
         sample = X[evenly(n, _SAMPLE_ROWS)]
-        median, spread, surprise = np.zeros(d), np.zeros(d), np.full(d, np.log(min(n, _SAMPLE_ROWS)))
+        median, spread, surprise = (
+            np.zeros(d),
+            np.zeros(d),
+            np.full(d, np.log(min(n, _SAMPLE_ROWS))),
+        )
         seen = np.unique(sample.indices) if sparse.issparse(X) else np.arange(d)
         columns = sample.T.tocsr() if sparse.issparse(X) else sample.T
         for part in np.array_split(seen, len(seen) // 8192 + 1):

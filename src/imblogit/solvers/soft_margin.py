@@ -1,34 +1,39 @@
-"""Soft max-margin directions of each class against the rest, with leave-one-out scores.
+"""Classifiers that heed the rows near the boundary, with every class given the same total weight.
 
-Minimise softness·‖w‖² / 2 + Σ weight·(1 − y·f)₊² / 2, with both sides given the same total weight.
-At the optimum w ∝ Σ pull·x, and dividing by the pull on one side makes w the difference of a point
-in each side's convex hull: the two means for a great softness, and the nearest points for none.
-That keeps its scale when a row is left out, by one Newton step that holds the support fixed.
+For two classes, the soft margin: minimise softness·‖w‖² / 2 + Σ weight·(1 − y·f)₊². At the optimum
+w ∝ Σ pull·x, and dividing by the pull on one side makes w the difference of a point in each side's
+convex hull: the two means for a great softness, and the nearest points for none. That keeps its
+scale when a row is left out, by one Newton step that holds the support fixed.
+
+For more classes, the softmax. It gains on the discriminant only with many rows for each feature.
 """
 
-import numpy as np
+from collections.abc import Iterator
 
-from imblogit.arrays import Array
+import numpy as np
+from scipy.linalg import helmert
+
+from imblogit.arrays import Array, Matrix
 from imblogit.solvers.classes import Classes, Path
-from imblogit.solvers.losses import squared_hinge_loss
+from imblogit.solvers.losses import softmax_loss, squared_hinge_loss
 from imblogit.solvers.matrices import dense, evenly, in_own_span
-from imblogit.solvers.newton import Optimum, minimise
+from imblogit.solvers.newton import Optimum, left_out, minimise
 from imblogit.solvers.smoother import Design, OneOutput
 
-# Each Newton step costs rows·min(rows, features)² for each side. Common classes are thinned to
-# keep that within this, which takes some hundredths of a second.
+# A Newton step costs rows·min(rows, parameters)². Common classes are thinned to keep that within
+# this, which takes some hundredths of a second.
 _WORK = 1e9
-# With fewer rows for each class than this, thinning costs more than the margin can gain.
-_FEWEST_ROWS = 100
+_SOFTMAX_ROWS_PER_FEATURE = 4
 
 
 def rows_within_budget(counts: Array, d: int) -> int:
-    """The most rows of any one class that the margin is fitted to; 0 if it is not worth it."""
-    work = _WORK / (len(counts) if len(counts) > 2 else 1)
-    affordable, limits = max(work / d**2, np.cbrt(work)), np.arange(1, counts.max() + 1)
-    kept = np.cumsum(len(counts) - np.searchsorted(np.sort(counts), limits))
+    """The most rows of any one class to fit to; 0 if the fit is not worth making."""
+    affordable = max(_WORK / (d * (len(counts) - 1)) ** 2, np.cbrt(_WORK) * (len(counts) == 2))
+    kept = np.cumsum(len(counts) - np.searchsorted(np.sort(counts), np.arange(1, counts.max() + 1)))
     most = int(np.sum(kept <= affordable))
-    return most if most >= min(_FEWEST_ROWS, counts.max()) else 0
+    if len(counts) > 2 and (most < 20 or kept[most - 1] < _SOFTMAX_ROWS_PER_FEATURE * d):
+        return 0
+    return most
 
 
 def margin_path(
@@ -39,28 +44,46 @@ def margin_path(
     rows = np.concatenate([own[evenly(len(own), most)] for own in members])
     X, centre, codes = classes.X[rows] * scale, classes.centre * scale, classes.codes[rows]
     n, d = X.shape
-    design = Design(in_own_span(X, centre) if d > n else dense(X) - centre)
-
-    slopes = np.zeros((len(softnesses), len(members), d))
-    left_out = np.zeros((len(softnesses), n, len(members)))
-    for k in range(len(members) == 2, len(members)):
-        y, v = np.where(codes == k, 1.0, -1.0), classes.weights[rows]
-        weights = v * min(n, d) / np.where(y > 0, v[y > 0].sum(), v[y < 0].sum()) / 4
-        start = None
-        for c, softness in enumerate(softnesses):
-            fit = minimise(design, squared_hinge_loss(y), weights, l2=softness, start=start)
-            start = fit.slope, fit.intercept
-            slopes[c, k] = scale * (fit.pulls @ X) / fit.pulls[y > 0].sum()
-            if leave_out:
-                left_out[c, :, k] = softness * _left_out(fit, design, y)
+    design = Design(in_own_span(X, centre) if d > n and len(members) == 2 else dense(X) - centre)
+    v = classes.weights[rows]
+    weights = v / np.bincount(codes, v)[codes] * min(n, d) / len(members)
+    family = _two_classes if len(members) == 2 else _more_classes
+    slopes, scores = zip(*family(X, design, codes, weights, softnesses, leave_out), strict=True)
+    path = scale * np.array(slopes)
     if not leave_out:
-        return Path(slopes, None)
-    held_out = classes.scores(classes.X, slopes)
-    held_out[:, rows] = left_out
-    return Path(slopes, held_out)
+        return Path(path, None)
+    held_out = classes.scores(classes.X, path)
+    held_out[:, rows] = scores
+    return Path(path, held_out)
 
 
-def _left_out(fit: Optimum, design: Design, y: Array) -> Array:
+def _two_classes(
+    X: Matrix, design: Design, codes: Array, weights: Array, softnesses: Array, leave_out: bool
+) -> Iterator[tuple[Array, Array | None]]:
+    """For each softness, the classes' slopes and the rows' left-out scores."""
+    y, start = 2.0 * codes - 1, None
+    for softness in softnesses:
+        fit = minimise(design, squared_hinge_loss(y), weights / 2, l2=softness, start=start)
+        start, slope = (fit.slope, fit.intercept), fit.pulls @ X / fit.pulls[y > 0].sum()
+        scores = np.outer(softness * _hull_scores(fit, design, y), [0, 1]) if leave_out else None
+        yield np.outer([0, 1], slope), scores
+
+
+def _more_classes(
+    X: Matrix, design: Design, codes: Array, weights: Array, softnesses: Array, leave_out: bool
+) -> Iterator[tuple[Array, Array | None]]:
+    basis, loss = helmert(codes.max() + 1), softmax_loss(codes)
+    start = np.zeros((X.shape[1], len(basis))), np.zeros(len(basis))
+    for softness in softnesses:
+        # The logistic loss bends an eighth as much as the squared hinge, and less in its tails.
+        problem = design, loss, 40 * weights / softness
+        fit = minimise(*problem, start=start, tolerance=0.02)
+        start = fit.slope, fit.intercept
+        scores = (left_out(*problem, codes, fit) - fit.intercept) @ basis if leave_out else None
+        yield (fit.slope @ basis).T, scores
+
+
+def _hull_scores(fit: Optimum, design: Design, y: Array) -> Array:
     """⟨x, w⟩ over the pull on one side, both without the row."""
     smoother, W, side = fit.smoother, fit.curvatures, y > 0
     assert isinstance(smoother, OneOutput)

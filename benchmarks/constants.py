@@ -1,0 +1,112 @@
+"""Fit the classifier's constants: python benchmarks/constants.py DATA [SPLITS].
+
+It uses the development tasks and simulated mixtures, and never the public sets.
+"""
+
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy import sparse
+
+from honesty import true_errors
+from imblogit import RebalancedClassifier
+from imblogit.arrays import Array
+from imblogit.estimators.intervals import TUNING_VARIANCE, left_out_errors
+from imblogit.estimators.linear import leads
+from imblogit.seeds import stream
+from imblogit.solvers.blending import blend
+from imblogit.solvers.candidates import candidates
+from imblogit.solvers.caution import CAUTION, Caution
+from imblogit.solvers.operating_point import balanced_threshold
+from imblogit.solvers.robust import Units
+from kinds import CLEAN, Kind
+from peers import balanced_error
+from real_kinds import for_fitting
+from tasks import tasks
+
+# A step that gains less than this share of the error is noise.
+LEAST_GAIN = 0.005
+VARIANCES = np.arange(0, 2.1, 0.25)
+
+
+def development(data: Path) -> dict[str, Kind]:
+    return tasks(data / "ifnb-subset.h5ad") | for_fitting(data)
+
+
+def scored(data: Path, name: str, split: int) -> dict[str, Array]:
+    """What a blend needs, and each candidate's logits on the test rows."""
+    drawn = development(data)[name](stream("constants", name, split))
+    X = drawn.X if sparse.issparse(drawn.X) else drawn.X.astype(float)
+    found = candidates((units := Units.of(X)).apply(X), units, drawn.y, None)
+    slopes, intercepts = np.diff(found.slopes, axis=1)[:, 0], np.diff(found.intercepts)[:, 0]
+    test = (drawn.X_test @ slopes.T + intercepts).astype(np.float32)
+    return vars(found) | {"slopes": None, "y": drawn.y, "test": test, "y_test": drawn.y_test}
+
+
+def loss(fits: dict[str, list[dict[str, Array]]], caution: Caution) -> float:
+    """The mean over tasks of log(balanced error + 0.005)."""
+
+    def error(fit: dict[str, Array]) -> float:
+        best = blend(fit["held_out"], fit["y"], fit["families"], fit["penalties"], None, caution)
+        logits = fit["test"] @ best.factors + np.diff(best.offsets)
+        cut = balanced_threshold(best.held_out, fit["y"], caution)
+        return balanced_error(fit["y_test"], logits > cut)
+
+    return np.mean([np.log(np.mean(list(map(error, task))) + 0.005) for task in fits.values()])
+
+
+def fit_caution(data: Path, splits: int) -> Caution:
+    """Halve or double one constant at a time, from the present ones, while that gains."""
+    fits = {
+        name: Parallel(-1)(delayed(scored)(data, name, split) for split in range(splits))
+        for name in development(data)
+    }
+    caution, least = CAUTION, loss(fits, CAUTION)
+    while True:
+        steps = {
+            (name, factor): replace(caution, **{name: value * factor})
+            for name, value in asdict(caution).items()
+            for factor in (0.5, 2)
+        }
+        losses = pd.Series({key: loss(fits, step) for key, step in steps.items()})
+        print(
+            f"\n{caution}\nChange of the error:\n{(losses - least).unstack().round(4)}", flush=True
+        )
+        if losses.min() > least - LEAST_GAIN:
+            return caution
+        caution, least = steps[losses.idxmin()], losses.min()
+
+
+def coverage(name: str, run: int) -> list[float]:
+    """Of the classes' true errors in one fit, for each of `VARIANCES`."""
+    drawn = CLEAN[name](stream("constants", name, run))
+    model = RebalancedClassifier().fit(drawn.X, drawn.y)
+    both = [leads(d, drawn.y) for d in (model.loo_decision_, model.decision_function(drawn.X))]
+    tables, truth = (
+        [left_out_errors(drawn.y, *both, None, v) for v in VARIANCES],
+        true_errors(model, drawn),
+    )
+    return [np.mean((table.low <= truth) & (truth <= table.high)) for table in tables]
+
+
+def fit_tuning_variance(runs: int) -> float:
+    """The least at which each clean mixture's coverage is 95%, but for one standard error."""
+    table = pd.DataFrame(
+        {
+            name: np.mean(Parallel(-1)(delayed(coverage)(name, run) for run in range(runs)), axis=0)
+            for name in CLEAN
+        },
+        index=VARIANCES,
+    )
+    print(f"\nCoverage:\n{table.T.round(3).to_string()}")
+    return table.index[table.min(axis=1) >= 0.95 - np.sqrt(0.95 * 0.05 / runs)].min()
+
+
+if __name__ == "__main__":
+    splits = int(sys.argv[2]) if sys.argv[2:] else 16
+    print(f"\nFitted: {fit_caution(Path(sys.argv[1]), splits)}")
+    print(f"\nFitted: TUNING_VARIANCE = {fit_tuning_variance(20 * splits)}, now {TUNING_VARIANCE}")
