@@ -12,7 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import sparse
 
-from honesty import true_errors
+from honesty import FAR, true_errors
 from imblogit import RebalancedClassifier
 from imblogit.arrays import Array
 from imblogit.estimators.intervals import TUNING_VARIANCE, left_out_errors
@@ -81,32 +81,34 @@ def fit_caution(data: Path, splits: int) -> Caution:
         caution, least = steps[losses.idxmin()], losses.min()
 
 
-def coverage(name: str, run: int) -> list[float]:
-    """Of the classes' true errors in one fit, for each of `VARIANCES`."""
+def covering(name: str, run: int) -> pd.DataFrame:
+    """For each of `VARIANCES`: the share of one fit's classes covered, and whether any is far."""
     drawn = CLEAN[name](stream("constants", name, run))
     model = RebalancedClassifier().fit(drawn.X, drawn.y)
     both = [leads(d, drawn.y) for d in (model.loo_decision_, model.decision_function(drawn.X))]
-    tables, truth = (
-        [left_out_errors(drawn.y, *both, None, v) for v in VARIANCES],
-        true_errors(model, drawn),
-    )
-    return [np.mean((table.low <= truth) & (truth <= table.high)) for table in tables]
+    truth, found = true_errors(model, drawn), []
+    for variance in VARIANCES:
+        errors = left_out_errors(drawn.y, *both, None, variance)
+        covered = np.mean((errors.low <= truth) & (truth <= errors.high))
+        found.append([name, variance, covered, np.any(truth > errors.high + FAR)])
+    return pd.DataFrame(found, columns=["kind", "variance", "covered", "far"])
 
 
 def fit_tuning_variance(runs: int) -> float:
-    """The least at which each clean mixture's coverage is 95%, but for one standard error."""
-    table = pd.DataFrame(
-        {
-            name: np.mean(Parallel(-1)(delayed(coverage)(name, run) for run in range(runs)), axis=0)
-            for name in CLEAN
-        },
-        index=VARIANCES,
+    """The least at which each mixture is covered 95% of the time, but for two standard errors,
+    and at most one fit in 500 has a true error far above its interval."""
+    jobs = (delayed(covering)(name, run) for name in CLEAN for run in range(runs))
+    fits = pd.concat(Parallel(-1)(jobs))
+    table, far = (
+        fits.pivot_table("covered", "variance", "kind"),
+        fits.groupby("variance").far.mean(),
     )
-    print(f"\nCoverage:\n{table.T.round(3).to_string()}")
-    return table.index[table.min(axis=1) >= 0.95 - np.sqrt(0.95 * 0.05 / runs)].min()
+    print(f"\nCoverage:\n{table.assign(far=far).T.round(4).to_string()}")
+    enough = table.min(axis=1) >= 0.95 - 2 * np.sqrt(0.95 * 0.05 / runs)
+    return table.index[enough & (far <= 1 / 500)].min()
 
 
 if __name__ == "__main__":
     splits = int(sys.argv[2]) if sys.argv[2:] else 16
     print(f"\nFitted: {fit_caution(Path(sys.argv[1]), splits)}")
-    print(f"\nFitted: TUNING_VARIANCE = {fit_tuning_variance(20 * splits)}, now {TUNING_VARIANCE}")
+    print(f"\nFitted: TUNING_VARIANCE = {fit_tuning_variance(30 * splits)}, now {TUNING_VARIANCE}")

@@ -31,7 +31,8 @@ Rows = Callable[[Generator, Array], Array]
 def simulated(rows: Rows, *counts: int) -> Kind:
     def draw(rng: Generator) -> Draw:
         y = np.repeat(np.arange(len(counts)), counts)
-        y_test = np.arange(TEST_ROWS) % len(counts)
+        # The truth must be far less noisy than the estimate.
+        y_test = np.arange(np.clip(30 * len(y), TEST_ROWS, 30_000)) % len(counts)
         X = rows(rng, np.append(y, y_test))
         return Draw(X[: len(y)], y, X[len(y) :], y_test)
 

@@ -64,18 +64,18 @@ def _worth(codes: Array, left_out: Array, training: Array, tuning_variance: floa
 def _worth_in_groups(leads: Array, groups: Array) -> float:
     """The independent rows that one class's are worth, after Korn and Graubard.
 
-    The groups' spread shows in the mistakes or, where those are few, in the ranks of the leads.
+    The groups' spread is taken from the mistakes and, as those may be few, the lowest leads.
     """
     members = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(members)
     # Groups of unequal size tell as little about their spread as fewer equal ones.
     effective = max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)
-    worths = [float(len(leads))]
+    design_effects = []
     for values in (leads < 0, leads < np.quantile(leads, 0.25)):
-        share = values.mean()
-        deviations = np.bincount(members, values) - share * sizes
-        # Each deviation is from a mean that its own group has pulled closer.
-        variance = np.sum(deviations**2 / (1 - sizes / len(leads))) / len(leads) ** 2
-        if variance > 1e-15:
-            worths.append(share * (1 - share) / variance)
-    return min(worths) * (ndtri(0.975) / stdtrit(effective - 1, 0.975)) ** 2
+        if 0 < (share := values.mean()) < 1:
+            deviations = np.bincount(members, values) - share * sizes
+            # Each deviation is from a mean that its own group has pulled closer.
+            squares = np.sum(deviations**2 / (1 - sizes / len(leads)))
+            design_effects.append(squares / (len(leads) * share * (1 - share)))
+    widening = (stdtrit(effective - 1, 0.975) / ndtri(0.975)) ** 2
+    return len(leads) / max(float(np.mean(design_effects or 1) * widening), 1.0)

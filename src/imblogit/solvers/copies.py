@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from imblogit.arrays import Array, Matrix
 from imblogit.errors import OversampledError
 from imblogit.solvers.matrices import dense, evenly, row_blocks
+from imblogit.solvers.robust import row_weights
 
 # A likeness less probable than this is no coincidence.
 _LOG_CHANCE = np.log(1e-6)
@@ -48,13 +49,15 @@ def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
     wide = d > _SKETCH_FEATURES
     sketch = Z @ rng.standard_normal((d, _SKETCH_FEATURES)) if wide else dense(Z)
 
+    # Rows far out along one feature are in line with any other.
+    ordinary = row_weights(Z, codes) > 0.5
     first, between = np.arange(n), {}
     for code in np.unique(codes[distinctive]):
         rows = distinctive[codes[distinctive] == code]
         _, index, inverse = np.unique(prints[rows], return_index=True, return_inverse=True)
         distinct = rows[np.sort(index)]
-        if len(distinct) >= 5:
-            between[code] = _share_between(sketch[distinct] - sketch[distinct].mean(axis=0))
+        if len(near := distinct[ordinary[distinct]]) >= 5:
+            between[code] = _share_between(sketch[near])
         first[distinct] = distinct[_near_copies(sketch, distinct, np.flatnonzero(codes != code))]
         first[rows] = first[rows[index][inverse]]
     # Data that lies along curves has such rows by chance, and as many in any class of like size.
@@ -109,7 +112,8 @@ def _links(points: Array, probes: Array, most: int) -> Array:
     logs, nearest = (np.take_along_axis(each, order, axis=1) for each in (logs, nearest))
     gaps = logs[:, :most] - logs[:, 1 : most + 1]
     beyond = np.lib.stride_tricks.sliding_window_view(logs[:, 1:], _BEYOND + 1, axis=1)
-    half_dimension = 1 / np.maximum(beyond[..., -1] - beyond[..., :-1].mean(axis=2), 1e-9)
+    spacing = beyond[..., -1] - beyond[..., :-1].mean(axis=2)
+    half_dimension = 1 / np.maximum(spacing, 2 / points.shape[1])
     apart = (gaps < np.log(_NEAR)) & (half_dimension * gaps < _LOG_CHANCE)
     probe, rank = np.nonzero(np.cumsum(apart[:, ::-1], axis=1)[:, ::-1])
     return np.stack([probes[probe], nearest[probe, rank]])
@@ -117,6 +121,7 @@ def _links(points: Array, probes: Array, most: int) -> Array:
 
 def _share_between(points: Array) -> float:
     """Of some rows, the share that lie between one of their nearest neighbours and another row."""
+    points = (points - points.mean(axis=0)) / (points.std(axis=0) + 1e-9)
     probes, neighbours = evenly(len(points), _PROBES // 4), 3
     distances = _squared_distances(points[probes], points)
     distances[np.arange(len(probes)), probes] = np.inf

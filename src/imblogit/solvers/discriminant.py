@@ -41,7 +41,7 @@ def ridge_path(classes: Classes, scale: Array, penalties: Array, leave_out: bool
     """On features times `scale`, whose variances sum to 1; λ = penalty × S's mean eigenvalue."""
     n, d = classes.X.shape
     memory.require(
-        8 * (5 * min(n, d) ** 2 + 10 * len(penalties) * len(classes.totals) * (n + d)),
+        8 * (5 * min(n, d) ** 2 + 20 * len(penalties) * len(classes.totals) * (n + d)),
         f"Fitting {len(classes.totals):,} classes to {n:,} rows of {d:,} features",
         "Select features, or use an embedding.",
     )

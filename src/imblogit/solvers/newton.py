@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import brentq
 
 from imblogit.arrays import Array, Numbers
 from imblogit.errors import PrecisionError
@@ -50,12 +51,17 @@ def minimise(
     def objective(slope: Array, logits: Array) -> float:
         return l2 * np.vdot(slope, slope) / 2 + weights @ loss(logits)[0]
 
+    def descent(length: float) -> float:
+        """How fast the objective falls, that far along the present step."""
+        pulls = (loss(logits + length * change)[1].T * weights).T
+        return np.vdot(pulls, change) - l2 * np.vdot(slope + length * turn, turn)
+
     def derivatives(logits: Array) -> tuple[Array, Array]:
         pulls, curvatures = ((each.T * weights).T for each in loss(logits)[1:])
         # With no row short of its margin, any curvature gives a step that shrinks the slope.
         return pulls, curvatures if curvatures.any() else curvatures + 1
 
-    value, previous, smoother = objective(slope, logits), np.inf, None
+    value, previous, stalls, smoother = objective(slope, logits), np.inf, 0, None
     while True:
         pulls, curvatures = derivatives(logits)
         if smoother is None or not np.array_equal(curvatures, smoother.curvatures):
@@ -63,18 +69,18 @@ def minimise(
         turn, shift = smoother.step(pulls, slope)
         change = X @ turn + shift
         size = np.max(np.abs(change) / np.maximum(np.abs(logits), 1))
-        descent, before, length = np.vdot(pulls, change) - l2 * np.vdot(slope, turn), value, 1.0
-        # Armijo's condition, with room for the rounding that hides a small gain.
-        while (value := objective(slope + length * turn, logits + length * change)) > (
-            before * (1 + 1e-10) - 1e-4 * length * descent
-        ):
-            length /= 2
+        promised, before, length = descent(0), value, 1.0
+        if objective(slope + turn, logits + change) > before and descent(1) < 0 < promised:
+            # Unlike halving the step, this goes past the kink at which a far row enters.
+            length = brentq(descent, 0, 1, xtol=1e-300, rtol=1e-9, disp=False)
         slope, intercept = slope + length * turn, intercept + length * shift
         logits = logits + length * change
-        stalled = not (value < before * (1 - 1e-13) or size < previous / 2)
-        if size < tolerance or (stalled and size < 1e-4):
+        value = objective(slope, logits)
+        # One step without gain may only have brought a far row to its kink.
+        stalls = 0 if value < before * (1 - 1e-13) or size < previous / 2 else stalls + 1
+        if size < tolerance or (stalls and promised < 1e-9 * value):
             return Optimum(slope, intercept, logits, value, *derivatives(logits), smoother)
-        if stalled or not value > 1e-200:
+        if stalls > 2 or not value > 1e-200:
             raise PrecisionError("The fit has no optimum in double precision. Raise the penalty.")
         previous = size
 

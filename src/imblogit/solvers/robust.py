@@ -108,7 +108,8 @@ def feature_scales(Z: Matrix, spread: Array, floors: Array) -> Array:
     variances = second / weights.sum() - (weights @ Z / weights.sum()) ** 2
     if not (varying := variances > 0).any():
         raise ValueError("No feature varies, so there is nothing to learn from.")
-    variances, units = variances[varying], (spread[varying] / np.median(spread[varying])) ** 2
+    variances, logs = variances[varying], np.log(spread[varying])
+    units = np.exp(2 * np.clip(logs - np.median(logs), -100, 100))
     one_row = fourth[varying] / second[varying] / weights.sum()
     added = floors[:, None] * np.median(variances * units) / units
     inverse = 1 / (variances + np.maximum(added, _STEADYING_ROWS * one_row))
