@@ -60,4 +60,4 @@ def main(data: Path, splits: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 20)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 16)

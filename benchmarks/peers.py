@@ -1,6 +1,7 @@
 """The usual remedies for a rare class, each set up to do its best."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from imblearn.over_sampling import SMOTE
@@ -37,19 +38,24 @@ def predictions(X: Array, y: Array, X_test: Array) -> Iterator[tuple[str, Array]
     plain = LogisticRegression(max_iter=1000)
     # The same as scikit-learn's balanced accuracy, without its slow checks.
     scoring = make_scorer(balanced_error, greater_is_better=False)
-    search = LogisticRegressionCV(scoring="roc_auc", max_iter=1000, use_legacy_attributes=False)
+    search = LogisticRegressionCV(
+        scoring="neg_log_loss", max_iter=1000, use_legacy_attributes=False
+    )
     C = search.fit(X, y).C_
+    # Thresholds are tried on an even grid, which in probability skips most of a wide margin.
+    on_logits = partial(
+        TunedThresholdClassifierCV, scoring=scoring, response_method="decision_function"
+    )
     models = {
         "tuned threshold": TunedThresholdClassifierCV(plain, scoring=scoring),
+        "tuned logit threshold": on_logits(plain),
         "class weights": LogisticRegression(class_weight="balanced", max_iter=1000),
         "SMOTE": make_pipeline(SMOTE(random_state=0), plain),
         "undersampling": make_pipeline(RandomUnderSampler(random_state=0), plain),
         "weights and tuned C": LogisticRegressionCV(
             class_weight="balanced", scoring=scoring, max_iter=1000, use_legacy_attributes=False
         ),
-        "tuned C and threshold": TunedThresholdClassifierCV(
-            LogisticRegression(C=C, max_iter=1000), scoring=scoring
-        ),
+        "tuned C and threshold": on_logits(LogisticRegression(C=C, max_iter=1000)),
     }
     for name, model in models.items():
         yield name, model.fit(X, y).predict(X_test)

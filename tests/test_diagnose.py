@@ -167,12 +167,12 @@ def test_the_debiased_signal_and_dimension_are_the_mixture_s(tmp_path):
     assert (rare["mu"], rare["dim"]) == (pytest.approx(2, rel=0.1), pytest.approx(1000, rel=0.2))
 
 
-def test_a_model_of_format_1_still_predicts_as_it_did(tmp_path):
-    imblogit(
-        "predict", DATA / "format1.npz", DATA / "format1_rows.csv", "--out", tmp_path / "p.csv"
-    )
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_released_model_still_predicts_as_it_did(tmp_path, version):
+    model = DATA / f"format{version}.npz"
+    imblogit("predict", model, DATA / "format1_rows.csv", "--out", tmp_path / "p.csv")
     pd.testing.assert_frame_equal(
-        pd.read_csv(tmp_path / "p.csv"), pd.read_csv(DATA / "format1_predictions.csv")
+        pd.read_csv(tmp_path / "p.csv"), pd.read_csv(DATA / f"format{version}_predictions.csv")
     )
 
 
