@@ -6,21 +6,18 @@ from typing import Any
 from imblogit.claims.summary import as_page, as_table
 from imblogit.receipts import recorded
 from imblogit.workflow.artifacts import load_table
-from imblogit.workflow.jobs import function, producing
+from imblogit.workflow.jobs import blaming_settings, function, producing
 
 snakemake: Any
 
 with producing(snakemake):
     tables = {Path(path).stem: load_table(path) for path in snakemake.input.tables}
-    claims = as_table(
-        {
-            name: list(function(check["function"])(tables[name], **check["settings"]))
-            if name in tables
-            else None
-            for name, check in snakemake.params.checks.items()
-        },
-        snakemake.params.too_small,
-    )
+    found: dict[str, Any] = dict.fromkeys(snakemake.params.checks)
+    for name, table in tables.items():
+        check = snakemake.params.checks[name]
+        with blaming_settings(name):
+            found[name] = list(function(check["function"])(table, **check["settings"]))
+    claims = as_table(found, snakemake.params.too_small)
     with recorded(snakemake.output.csv) as draft:
         claims.to_csv(draft, index=False, float_format="%.6g")
     with recorded(snakemake.output.html) as draft:

@@ -43,8 +43,8 @@ def blaming_settings(figure: str | None) -> Iterator[None]:
     """The schema checks each value alone, and some fail only together. Say where they are set."""
     try:
         yield
-    except (ValueError, ArithmeticError, LookupError) as error:
-        if figure is None or isinstance(error, DamagedError):
+    except Exception as error:
+        if figure is None or isinstance(error, DamagedError | OSError):
             raise
         cause = str(error).strip().rstrip(".")
         if isinstance(error, NotSeparableError):
