@@ -41,6 +41,13 @@ def test_a_slice_of_the_sweep():
     assert (spoilt.truth < spoilt.clean + 0.03).all(), spoilt
 
 
+def test_the_short_cuts_of_large_problems_are_honest_too(monkeypatch):
+    monkeypatch.setattr("imblogit.solvers.soft_margin._WORK", 80**3)
+    monkeypatch.setattr("imblogit.solvers.candidates._CHEAP", 0)
+    names = "overdispersed counts", "wider rare class", "noise and a one-hot"
+    assert_honest(sweep({name: UGLY[name] for name in names}, 20))
+
+
 def test_gene_panels_and_word_counts(shared):
     real = real_kinds.for_honesty(shared("data"))
     table = assert_honest(sweep({k: real[k] for k in real if "panel" in k or "counts" in k}, 8))

@@ -78,7 +78,9 @@ def _centred(logits: Array) -> Array:
 
 
 def _size(values: Array) -> float:
-    return float(np.sqrt(np.mean(values**2)))
+    """The root mean square, but that a few wild rows do not decide it."""
+    sizes = np.abs(values)
+    return float(np.sqrt(np.mean(np.minimum(sizes, 5 * np.quantile(sizes, 0.95)) ** 2)))
 
 
 def max_margin_logits(model: MaxMarginClassifier, X: Matrix, codes: Array) -> tuple[Array, Array]:

@@ -10,8 +10,8 @@ from imblogit.experiments.rows import with_facts
 from imblogit.solvers.newton import logistic
 from imblogit.sources.dataset import Dataset
 
-# The test rows are dealt into this many parts, whose spread gives the sampling error.
-_PARTS = 10
+# The test rows are dealt into this many parts, whose jackknife values give the sampling error.
+_PARTS = 50
 
 
 def real_reliability(rng: Generator, data: Dataset, *, pi: list[float], l2: float) -> pd.DataFrame:
@@ -24,11 +24,15 @@ def real_reliability(rng: Generator, data: Dataset, *, pi: list[float], l2: floa
         rows = np.append(
             majority, rng.permutation(minority)[: int(len(majority) * share / (1 - share))]
         )
+        labels, confidence = test_codes[rows], expit(X_test[rows] @ slope + intercept)
         for part in range(_PARTS):
-            mine = rows[part::_PARTS]
-            confidence = expit(X_test[mine] @ slope + intercept)
-            error = metrics.calibration(test_codes[mine], confidence, bins=10)["calibration_error"]
-            bins = metrics.reliability(test_codes[mine], confidence)
+            mine = np.arange(len(rows)) % _PARTS == part
+            whole, rest = (
+                metrics.calibration(labels[kept], confidence[kept], bins=10)["calibration_error"]
+                for kept in (slice(None), ~mine)
+            )
+            error = _PARTS * whole - (_PARTS - 1) * rest
+            bins = metrics.reliability(labels[mine], confidence[mine])
             parts.append(
                 bins.assign(pi=share, stage="rebalanced", calibration_error=error, fold=part)
             )
