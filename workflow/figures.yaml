@@ -249,7 +249,7 @@ imdb_reliability:
   caption: >-
     {{ source }}; d = {{ d }}. {{ counts[0] }} {{ classes[0] }} training rows, with {{ classes[1] }}
     rows cut to each share π in training and test alike. Logistic regression with balanced class
-    weights and the penalty λ = {{ l2 }}. The rarer the class, the more its confidence is overstated.
+    weights and the penalty λ = {{ l2 }}. Once the class is rare, its confidence is overstated.
     CE is the calibration error.
 
 likelihood:
