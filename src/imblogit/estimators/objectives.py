@@ -73,13 +73,13 @@ def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> 
             design = Design(in_own_span(X, np.zeros(X.shape[1])), intercept=free)
             slopes = solve_triangular(design.X, X @ slopes, lower=True)
         design.X, start = dense(design.X), (slopes, basis @ intercepts)
-        return [Objective(design, losses.softmax_loss(codes), C[0] * weights, start, basis, 0.02)]
+        return [Objective(design, losses.softmax_loss(codes), C[0] * weights, start, basis, 0.1)]
 
     design, found = Design(X, intercept=free), []
     for column, code in enumerate(range(count == 2, count)):
         y = np.where(codes == code, 1.0, -1.0)
         if isinstance(model, LogisticRegression):
-            loss, tolerance = losses.logistic_loss(y), 0.02
+            loss, tolerance = losses.logistic_loss(y), 0.1
         else:
             loss, tolerance = (losses.squared_loss if ridge else losses.squared_hinge_loss)(y), 1e-8
         if isinstance(model, LinearSVC) and count > 2:

@@ -108,7 +108,7 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
         others = weights * (1 + rho[row] * (codes == codes[row]))
         others[row] = 0
         start = fit.slope, fit.intercept
-        logits[row] = minimise(design, loss, others, start=start, tolerance=1e-4).logits[row]
+        logits[row] = minimise(design, loss, others, start=start, tolerance=0.05).logits[row]
     return logits
 
 
