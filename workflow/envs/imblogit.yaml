@@ -1,7 +1,6 @@
 # The jobs' environment under `--sdm conda`. The post-deploy script beside it installs the rest.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.15
   - pip
