@@ -10,7 +10,7 @@ by this rule on the other rows.
 
 import numpy as np
 
-from imblogit.arrays import Array
+from imblogit.arrays import Array, Numbers
 from imblogit.solvers.classes import Classes, Path
 from imblogit.solvers.matrices import column_range, dense, row_blocks
 
@@ -24,7 +24,7 @@ def marker_path(classes: Classes, scale: Array, leave_out: bool) -> Path:
     X, v, total, d = classes.X, classes.weights, classes.totals.sum(), np.count_nonzero(scale)
     noise = np.sqrt(2 * np.log(d / _FALSE_MARKER) / d)
 
-    def shrunk(offsets: Array, own: Array, everyone: Array) -> Array:
+    def shrunk(offsets: Array, own: Array, everyone: Numbers) -> Array:
         largest = np.abs(offsets).max(axis=1, initial=0)
         threshold = np.where(largest > noise * np.sqrt(1 / own - 1 / everyone), largest / 2, np.inf)
         return np.sign(offsets) * np.maximum(np.abs(offsets) - threshold[:, None], 0)
