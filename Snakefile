@@ -8,6 +8,16 @@ configfile: str(Path(workflow.basedir) / "config/config.yaml")
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/truncation.smk"
+include: "workflow/rules/dimension.smk"
+include: "workflow/rules/logistic.smk"
+include: "workflow/rules/rebalancing.smk"
+include: "workflow/rules/high_imbalance.smk"
+include: "workflow/rules/calibration.smk"
+include: "workflow/rules/covariance.smk"
+include: "workflow/rules/multiclass.smk"
+include: "workflow/rules/remedies.smk"
+include: "workflow/rules/lecture.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/diagnose.smk"
@@ -17,12 +27,13 @@ include: "workflow/rules/docs.smk"
 rule all:
     default_target: True
     input:
-        lambda _: PLAN.drawn(buildable("all")),
+        lambda _: figure_files("all"),
         RESULTS / "claims.html",
         expand(RESULTS / "diagnose/{dataset}/report.html", dataset=config["datasets"]),
 
 
-follow_recipes(workflow)
+complete_rules(workflow, FOLDER / "logs", CHECKOUT / "workflow/envs/imblogit.yaml")
+show_progress(workflow)
 
 
 onstart:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from common.seeds import stream
 from imblogit import RebalancedClassifier
-from imblogit.seeds import stream
 from kinds import Kind
 from peers import balanced_error, predictions
 from real_kinds import public

@@ -12,12 +12,12 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import sparse
 
+from common.seeds import stream
 from honesty import FAR, true_errors
 from imblogit import RebalancedClassifier
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.estimators.intervals import TUNING_VARIANCE, left_out_errors
 from imblogit.estimators.linear import leads
-from imblogit.seeds import stream
 from imblogit.solvers.blending import blend
 from imblogit.solvers.candidates import candidates
 from imblogit.solvers.caution import CAUTION, Caution

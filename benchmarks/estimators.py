@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_predict
 
+from data.ifnb import stimulated_cells
 from imblogit import MaxMarginClassifier, RebalancedClassifier, loo_logits
-from imblogit.arrays import Array
-from imblogit.sources.cells import stimulated_cells
+from imblogit.core.arrays import Array
 from solver import mixture
 from timing import cost
 

@@ -10,13 +10,15 @@ from scipy.optimize import fsolve
 from scipy.stats import norm
 from sklearn.svm import SVC
 
+from common.seeds import stream
+from common.simulation import labels
+from common.tables import even
+from data.mixture import gaussian_mixture
+from high_imbalance.fit import high_imbalance_tau
 from imblogit import theory
-from imblogit.experiments import imbalance, mixture_logits, sweeps
-from imblogit.grids import even
-from imblogit.seeds import stream
-from imblogit.simulation import labels
-from imblogit.sources.mixture import gaussian_mixture
+from rebalancing.fit import error_vs_pi, error_vs_tau
 from timing import cost
+from truncation.fit import gmm_logits
 
 FIGURES = yaml.safe_load((Path(__file__).parents[1] / "config/config.yaml").read_text("utf-8"))[
     "figures"
@@ -56,25 +58,23 @@ def experiments(_: Path) -> pd.DataFrame:
     keys = {key: high[key] for key in ("b", "c", "d", "C", "scarcity")}
     plans = {
         "gmm_logits": (
-            lambda rng: mixture_logits.gmm_logits(
-                rng, gaussian_mixture(rng, **gmm), mu=gmm["mu"]
-            ).attrs["fit"]["rho"],
+            lambda rng: gmm_logits(rng, gaussian_mixture(rng, **gmm), mu=gmm["mu"]).attrs["fit"][
+                "rho"
+            ],
             [(gmm["n"], gmm["d"], gmm["pi"], gmm["mu"])],
         ),
         "error_vs_pi": (
-            lambda rng: sweeps.error_vs_pi(
-                rng, sizes=[size], mu=by_pi["mu"], pi=by_pi["pi"]
-            ).rho.mean(),
+            lambda rng: error_vs_pi(rng, sizes=[size], mu=by_pi["mu"], pi=by_pi["pi"]).rho.mean(),
             [(1000, 500, pi, mu) for pi in even(by_pi["pi"]) for mu in by_pi["mu"]],
         ),
         "error_vs_tau": (
-            lambda rng: sweeps.error_vs_tau(
+            lambda rng: error_vs_tau(
                 rng, sizes=[size], mu=by_tau["mu"], pi=by_tau["pi"]
             ).rho.mean(),
             [(1000, 500, pi, by_tau["mu"]) for pi in by_tau["pi"]],
         ),
         "high_imbalance_tau": (
-            lambda rng: imbalance.high_imbalance_tau(rng, **keys).rho.mean(),
+            lambda rng: high_imbalance_tau(rng, **keys).rho.mean(),
             [(n, d, d ** -(scarcity + high["c"]), mu) for scarcity in even(high["scarcity"])],
         ),
     }

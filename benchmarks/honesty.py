@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from common.seeds import stream
 from imblogit import RebalancedClassifier
-from imblogit.arrays import Array
-from imblogit.seeds import stream
+from imblogit.core.arrays import Array
 from kinds import CLEAN, UGLY, Draw, Kind
 from real_kinds import for_honesty
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
 
 TEST_ROWS = 6000
 

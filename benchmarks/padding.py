@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from imblogit.seeds import stream
-from imblogit.sources.corpora import imdb
-from imblogit.sources.encoders import encode_texts
+from common.seeds import stream
+from data.corpora import imdb
+from data.encoders import encode_texts
 
 MODEL, REVIEWS = "google-bert/bert-base-uncased", 60
 

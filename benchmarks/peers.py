@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import TunedThresholdClassifierCV
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 
 
 def balanced_error(y: Array, predicted: Array) -> float:

@@ -12,8 +12,8 @@ from sklearn import datasets
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from imblogit.arrays import Array, Matrix
-from imblogit.sources import corpora
+from data import corpora
+from imblogit.core.arrays import Array, Matrix
 from kinds import TEST_ROWS, Draw, Kind
 
 Source = Callable[[], tuple[Matrix, Array]]

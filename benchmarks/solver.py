@@ -11,11 +11,11 @@ from scipy import sparse
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.extmath import safe_sparse_dot
 
+from common.seeds import stream
+from common.simulation import labels, power_law, sample
+from data.ifnb import stimulated_cells
 from imblogit import MaxMarginClassifier, RebalancedClassifier, theory
-from imblogit.arrays import Array, Matrix
-from imblogit.seeds import stream
-from imblogit.simulation import labels, power_law, sample
-from imblogit.sources.cells import stimulated_cells
+from imblogit.core.arrays import Array, Matrix
 from timing import cost
 
 _LARGE_C = 1e6

@@ -4,14 +4,15 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import scanpy as sc
 from numpy.random import Generator
 from scipy.stats import ortho_group
 from sklearn import datasets
 
-from imblogit.arrays import Array
-from imblogit.simulation import labels, power_law, sample
-from imblogit.sources import cells
-from imblogit.sources.dataset import select
+from common.dataset import select
+from common.simulation import labels, power_law, sample
+from data.ifnb import stimulated_cells
+from imblogit.core.arrays import Array
 from kinds import TEST_ROWS, Draw, Kind
 
 
@@ -47,8 +48,8 @@ def halves(X: Array, types: Array, majority: object, minority: object, pi: float
 
 @cache
 def tasks(ifnb: Path) -> dict[str, Kind]:
-    X, types, _ = cells.stimulated_cells(ifnb, 2000)
-    bundled = cells.sc.datasets.pbmc68k_reduced()
+    X, types, _ = stimulated_cells(ifnb, 2000)
+    bundled = sc.datasets.pbmc68k_reduced()
     P, kinds = np.asarray(bundled.X), bundled.obs.bulk_labels.to_numpy(str)
 
     def ifnb_pairs(*pairs: tuple[str, str, float]) -> dict[str, Kind]:

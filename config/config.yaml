@@ -36,10 +36,27 @@ embed:
   imdb: {model: google-bert/bert-base-uncased, rows_per_class: 12500, tokens: 512}
 
 figures:
-  # Core
+  # truncation
   gmm_logits: {n: 10000, d: 4000, pi: 0.15, mu: 1.75}
   ifnb_logits: {classes: [CD4 Naive T, CD4 Memory T], genes: 2000, pi: 0.2, l2: 1e-8, splits: 40}
   pbmc_logits: {minority: CD8+ Cytotoxic T, l2: 1e-8, splits: 40}
+  cifar_logits: {classes: [dog, deer], pi: 0.1, l2: 1e-8, splits: 40}
+  imdb_logits: {classes: [negative, positive], pi: 0.02, l2: 1e-8, splits: 20}
+
+  # dimension
+  dimension_effects:
+    {d: 100, pi: 0.15, mu: 1, delta: [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64], l2: 1e-3, runs: 40}
+  separability: {d: 60, pi: [0.5, 0.1], mu: {first: 0, last: 1.5, count: 7}, runs: 24}
+  convergence: {n: [100, 200, 400, 800, 1600, 3200], delta: 2.5, pi: 0.15, mu: 1.75, runs: 40}
+
+  # logistic
+  prox: {gamma: [1, 5, 100, 10000]}
+  ridgeless_limit:
+    {n: 200, d: 400, pi: 0.1, mu: 2.5, l2: [1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10], runs: 20}
+  logistic_logits: {d: 200, pi: 0.15, mu: 1, delta: [10, 30], l2: 0, runs: 30}
+
+  # rebalancing
+  margin_geometry: {n: 60, pi: 0.15, mu: 2.5, tau: [1, 2]}
   error_vs_tau:
     sizes: [{n: 100, d: 200}, {n: 1000, d: 500}]
     mu: 2.5
@@ -51,18 +68,9 @@ figures:
     mu: [1.25, 1.5, 1.75]
     pi: {first: 0.01, last: 0.5, count: 10}
     runs: 100
-
-  # The rest of the talk
-  margin_geometry: {n: 60, pi: 0.15, mu: 2.5, tau: [1, 2]}
-  dimension_effects:
-    {d: 100, pi: 0.15, mu: 1, delta: [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64], l2: 1e-3, runs: 40}
-  separability: {d: 60, pi: [0.5, 0.1], mu: {first: 0, last: 1.5, count: 7}, runs: 24}
-  convergence: {n: [100, 200, 400, 800, 1600, 3200], delta: 2.5, pi: 0.15, mu: 1.75, runs: 40}
-  prox: {gamma: [1, 5, 100, 10000]}
-  ridgeless_limit:
-    {n: 200, d: 400, pi: 0.1, mu: 2.5, l2: [1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10], runs: 20}
   optimal_tau: {mu: 2.5, delta: 2, smallest_pi: 1e-6}
-  logistic_logits: {d: 200, pi: 0.15, mu: 1, delta: [10, 30], l2: 0, runs: 30}
+
+  # high_imbalance
   high_imbalance_tau:
     b: 0.3
     c: 0.1
@@ -78,6 +86,8 @@ figures:
     C: 0.5
     scarcity: {first: 0, last: 1, count: 21}
     runs: 1
+
+  # calibration
   reliability: {n: 1000, d: 500, mu: 1, pi: [0.5, 0.25, 0.1, 0.05], test_rows: 50000, runs: 30}
   calibration_metrics:
     d: 200
@@ -86,22 +96,22 @@ figures:
     mu: [0.5, 1, 1.5, 2, 2.5, 3]
     delta: [0.5, 1, 1.5, 2, 3, 4]
     runs: 40
+  imdb_reliability: {classes: [negative, positive], pi: [0.5, 0.25, 0.1, 0.05], l2: 1e-2}
+
+  # covariance
   anisotropic:
     {n: 450, d: 300, pi: 0.2, mu: 2, spike: [1, 3, 10, 30], exponent: [0, 0.4, 0.8, 1.2], l2: 1e-2, runs: 24}
   non_gaussian: {n: 1250, d: 250, pi: 0.2, mu: 1.6, freedom: 5, test_rows: 3000, runs: 24}
-  multiclass_gmm: {n: 25000, d: 6000, shares: [0.5, 0.3, 0.2], mu: 4, C: 1e8}
 
-  # From training data alone
+  # multiclass
+  multiclass_gmm: {n: 25000, d: 6000, shares: [0.5, 0.3, 0.2], mu: 4, C: 1e8}
+  multiclass_cifar: {classes: [automobile, bird, cat], counts: [500, 223, 100], C: 1e8, splits: 20}
+
+  # remedies
   loo_logits: {n: 2000, d: 1000, pi: 0.15, mu: 1.75, splits: 30}
   remedies: {n: 300, d: 400, pi: 0.1, mu: 2, l2: 1e-4, runs: 40}
 
-  # Images and text
-  cifar_logits: {classes: [dog, deer], pi: 0.1, l2: 1e-8, splits: 40}
-  multiclass_cifar: {classes: [automobile, bird, cat], counts: [500, 223, 100], C: 1e8, splits: 20}
-  imdb_logits: {classes: [negative, positive], pi: 0.02, l2: 1e-8, splits: 20}
-  imdb_reliability: {classes: [negative, positive], pi: [0.5, 0.25, 0.1, 0.05], l2: 1e-2}
-
-  # The lecture
+  # lecture
   likelihood: {balls: 2000, pegs: 16, heads: 78, tosses: 100, customers: 300}
   polynomial_boundaries: {n: 60, degree: [1, 2, 6, 20], l2: 1e-8, runs: 60}
   overconfidence: {n: 60, degree: [1, 2, 3, 4, 6, 10, 20], weight: [1, 2, 6], l2: 1e-8, runs: 30}

@@ -37,6 +37,14 @@ def imblogit(*arguments, fails=False):
     return result.output if fails else result.stdout
 
 
+def python(code, **environment):
+    run = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr[-2000:]
+    return run.stdout
+
+
 def write_archive(path, files):
     with tarfile.open(path, "w:gz") as archive:
         for name, content in files.items():
@@ -47,8 +55,9 @@ def write_archive(path, files):
 
 
 def jobs(output):
-    """Those that Snakemake's output lists."""
-    return sorted(re.findall(r"^ +log: quick/logs/(\S+)\.log", output, re.MULTILINE))
+    """The rules of the jobs with a script that a dry run lists, or that a run finished."""
+    listed = re.findall(r"^(?: +log: quick/logs/|\[[ \d/]+\] )(\w+)", output, re.MULTILINE)
+    return sorted(name for name in listed if name != "all")
 
 
 class Checkout:
@@ -64,6 +73,11 @@ class Checkout:
 
     def __truediv__(self, name):
         return self.folder / name
+
+    def edit(self, name, old, new):
+        source = (self / name).read_text("utf-8")
+        assert old in source
+        (self / name).write_text(source.replace(old, new), "utf-8")
 
     def command(self, *arguments, config=(), cores=2):
         quick = ["--configfile", "config/quick.yaml", "--config", "offline=True", *config]

@@ -1,44 +1,101 @@
-import subprocess
+"""Imports point one way, whatever their form."""
+
+import ast
 import sys
-from pathlib import Path
+from importlib.util import resolve_name
 
 import pytest
 
-from helpers import ROOT
-from imblogit.workflow.source_code import modules
+import imblogit
+from helpers import ROOT, python
 
-PACKAGE = ROOT / "src/imblogit"
+LIBRARY, SCRIPTS = ROOT / "src", ROOT / "workflow/scripts"
+# A part may import those on earlier lines, and no other on its own line.
 LAYERS = [
-    {"arrays", "errors", "memory", "theory", "solvers"},
-    {"estimators", "readers", "sources", "simulation", "covariances", "metrics"}
-    | {"files", "grids", "receipts", "seeds", "selection"},
-    {"plots", "diagnosis", "experiments", "tables", "claims"},
-    {"cli", "explain", "workflow", "__init__"},
+    ["imblogit.core"],
+    ["imblogit.theory", "imblogit.solvers", "imblogit.metrics"],
+    ["imblogit.estimators", "imblogit.readers"],
+    ["imblogit.diagnosis"],
+    ["imblogit.cli", "snakemake"],
+    ["common"],
 ]
+LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+LEVELS |= {path.stem: len(LAYERS) for path in SCRIPTS.iterdir() if path.name != "common"}
 
 
-def layer(path):
-    part = Path(path).relative_to(PACKAGE).parts[0].removesuffix(".py")
-    return next(level for level, parts in enumerate(LAYERS) if part in parts)
+def imported(source, package):
+    """Every dotted name that the source imports, or reaches through a lazy `imblogit`."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Import(names):
+                yield from (alias.name for alias in names)
+            case ast.ImportFrom(module, names, level):
+                base = resolve_name("." * level + (module or ""), package)
+                yield from (f"{base}.{alias.name}" for alias in names)
+            case ast.Attribute(ast.Name("imblogit"), name):
+                yield f"imblogit.{name}"
+            case ast.Call(function, [first, *_]) if ast.unparse(function).endswith(
+                ("import_module", "__import__")
+            ):
+                assert isinstance(first, ast.Constant), "a computed import cannot be checked"
+                yield resolve_name(first.value, package)
+
+
+def part_of(name):
+    first, second, *_ = *name.split("."), ""
+    if first == "imblogit" and second in imblogit.__all__ and f"imblogit.{second}" not in LEVELS:
+        return part_of(getattr(imblogit, second).__module__)
+    return f"imblogit.{second}" if first == "imblogit" else first
+
+
+def upward(source, package):
+    own, found = part_of(package), map(part_of, imported(source, package))
+    # Topics may share code with each other.
+    return {p for p in found if p != own and LEVELS[own] <= LEVELS.get(p, -1) and LEVELS[own] < 6}
 
 
 def test_imports_point_downwards():
-    for path in PACKAGE.rglob("[!_]*.py"):
-        name = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
-        assert max(map(layer, modules(name))) == layer(path), name
+    for root in (LIBRARY, SCRIPTS):
+        for path in root.glob("*/*/**/*.py" if root == LIBRARY else "*/*.py"):
+            assert not upward(path.read_bytes(), ".".join(path.parent.relative_to(root).parts)), (
+                path
+            )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import imblogit.estimators.linear",
+        "import numpy, imblogit.estimators as e",
+        "from imblogit.estimators.linear import leads",
+        "from imblogit import estimators",
+        "from imblogit import loo_logits",
+        "from ..estimators import linear",
+        "from .. import theory",
+        "def f():\n    from common import seeds",
+        "import imblogit; imblogit.RebalancedClassifier",
+        "importlib.import_module('..readers', __package__)",
+        "__import__('snakemake')",
+    ],
+)
+def test_every_form_of_import_is_seen(source):
+    assert upward(source, "imblogit.solvers")
+
+
+def test_the_theory_and_the_solvers_touch_no_files_or_plots():
+    allowed = {"imblogit", "numpy", "scipy", "numba", "threadpoolctl", *sys.stdlib_module_names}
+    for path in (*LIBRARY.glob("*/theory/*.py"), *LIBRARY.glob("*/solvers/*.py")):
+        assert {name.split(".")[0] for name in imported(path.read_bytes(), "")} <= allowed, path
 
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
         ("imblogit.cli", {"numpy"}),
-        ("imblogit.explain", {"pandas", "sklearn", "matplotlib", "scipy.optimize"}),
-        ("imblogit.experiments.sweeps", {"sklearn", "scanpy", "matplotlib"}),
+        ("imblogit.cli.explain", {"pandas", "sklearn", "matplotlib"}),
+        ("rebalancing.fit", {"sklearn", "scanpy", "matplotlib"}),
         ("imblogit.diagnosis.run", {"snakemake", "torch", "scanpy"}),
     ],
 )
 def test_slow_imports_are_deferred(module, unwanted):
-    code = f"import sys, {module}; print(*sys.modules)"
-    assert not unwanted & set(
-        subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    )
+    assert not unwanted & set(python(f"import sys, {module}; print(*sys.modules)").split())

@@ -3,3 +3,6 @@ nolock: true
 rerun-incomplete: true
 keep-going: true
 scheduler: greedy
+default-resources:
+  mem_mb: 1000
+  runtime: 10

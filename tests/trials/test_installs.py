@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 
@@ -25,6 +26,7 @@ def test_a_plain_install(tmp_path, route):
     if route == "wheel":
         run(pip, "wheel", "--no-deps", ROOT, cwd=tmp_path)
         source = next(tmp_path.glob("*.whl"))
+        assert all(name.startswith("imblogit") for name in ZipFile(source).namelist())
     run(pip, "install", source, cwd=tmp_path)
     assert not {"snakemake", "torch"} & set(run(pip, "list", cwd=tmp_path).split())
     assert "0.723466" in run(

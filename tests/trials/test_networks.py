@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from imblogit.sources import corpora
+from data import corpora
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("default")]
 
@@ -11,7 +11,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("default")]
 @pytest.fixture
 def encoders():
     pytest.importorskip("transformers")
-    return pytest.importorskip("imblogit.sources.encoders")
+    return pytest.importorskip("data.encoders")
 
 
 def test_a_text_s_features_do_not_depend_on_its_batch(encoders):

@@ -28,8 +28,8 @@ def test_verify_passes(checkout, seed):
 
 def test_the_softmax_converges_for_200_seeds(checkout):
     code = """
-from imblogit.experiments.multiclass import multiclass_gmm
-from imblogit.seeds import stream
+from multiclass.fit import multiclass_gmm
+from common.seeds import stream
 for seed in range(200):
     multiclass_gmm(stream(seed, "multiclass_gmm", 0), n=2500, d=600, shares=[5, 3, 2], mu=4, C=1e8)
 """

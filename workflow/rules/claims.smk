@@ -6,12 +6,18 @@ localrules:
     embeddings,
 
 
+rule judge:
+    input:
+        topic_tables,
+    output:
+        RESULTS / "claims/{target}/{topic}.parquet",
+    script:
+        "../scripts/{wildcards.topic}/claims.py"
+
+
 rule claims:
     input:
-        tables=lambda w: [PLAN.table(name) for name in buildable(claims_target(w))],
-        published=CHECKOUT / "src/imblogit/claims/published.csv",
-        code=lambda w: modules("claims.summary")
-        + [f for n in PLAN.names(claims_target(w)) for f in PLAN.step("claims", n).code],
+        topic_claims,
     output:
         csv=RESULTS / "{prefix,(embedding_)?}claims.csv",
         html=report(
@@ -20,18 +26,8 @@ rule claims:
             category="Claims",
             labels={"table": "every claim, checked"},
         ),
-    log:
-        LOGS / "claims/{prefix}claims.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=800,
-        runtime=5,
     params:
-        checks=lambda w: {
-            name: only(vars(PLAN.step("claims", name)), "function", "settings")
-            for name in PLAN.names(claims_target(w))
-        },
+        figures=lambda w: figures_of(target_of(w)),
         too_small=config["too_small"],
     script:
         "../scripts/claims.py"
@@ -40,19 +36,13 @@ rule claims:
 # It has no output, so it looks at the artifacts afresh each time.
 rule verify:
     input:
-        artifacts=lambda _: PLAN.artifacts(buildable("all")),
+        lambda _: figure_files("all"),
         claims=RESULTS / "claims.csv",
-    log:
-        LOGS / "verify/all.log",
-    conda:
-        ENVIRONMENT
     script:
         "../scripts/verify.py"
 
 
 use rule verify as embeddings with:
     input:
-        artifacts=lambda _: PLAN.artifacts(buildable("embeddings")),
+        lambda _: figure_files("embeddings"),
         claims=RESULTS / "embedding_claims.csv",
-    log:
-        LOGS / "verify/embeddings.log",

@@ -7,17 +7,25 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 
+import yaml
 from snakemake.utils import min_version
 
-from imblogit.workflow import lock
-from imblogit.workflow.availability import Archives
-from imblogit.workflow.config import checked
-from imblogit.workflow.manifest import write_manifest
-from imblogit.workflow.plan import Plan
-from imblogit.workflow.reruns import follow_recipes
-from imblogit.workflow.source_code import modules
+min_version("9.27")
 
-min_version("9.10")
+CHECKOUT = Path(workflow.basedir)
+SCRIPTS = CHECKOUT / "workflow/scripts"
+sys.path.insert(0, str(SCRIPTS))
+# The scripts import each other, and the conda environment's post-deploy script installs the checkout.
+search = os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")]))
+os.environ.update(PYTHONPATH=search, IMBLOGIT_CHECKOUT=str(CHECKOUT))
+
+from common import lock
+from common.config import checked
+from common.progress import show_progress
+from common.recipes import write_manifest
+from common.rules import complete_rules
+from data.availability import Archives
+from imblogit import InputError
 
 
 @contextmanager
@@ -25,31 +33,88 @@ def plainly():
     """A mistake of the user's ends the run with its message and no traceback."""
     try:
         yield
-    except ValueError as error:
+    except InputError as error:
         sys.exit(f"Error: {error}")
 
 
-CHECKOUT = Path(workflow.basedir)
-ENVIRONMENT = str(CHECKOUT / "workflow/envs/imblogit.yaml")
-# Snakemake builds that environment away from the checkout, which its post-deploy script installs.
-os.environ.update(IMBLOGIT_CHECKOUT=str(CHECKOUT))
 with plainly():
-    schema = CHECKOUT / "workflow/schemas/config.schema.yaml"
     files = [*reversed(workflow.overwrite_configfiles), CHECKOUT / "config/config.yaml"]
-    config.update(checked(config, schema, files))
-SETTINGS = config["figures"]
-PLAN = Plan(config, CHECKOUT)
-FIGURES, RESULTS, LOGS = PLAN.figures, PLAN.results, PLAN.logs
-ARCHIVES = Archives(config)
+    config.update(checked(config, CHECKOUT / "workflow/schemas/config.schema.yaml", files))
+FOLDER, ARCHIVES = Path(config["folder"]), Archives(config)
+FIGURES, RESULTS = FOLDER / "figures", FOLDER / "results"
+CATALOGUE = {
+    name: entry | {"topic": path.parent.name}
+    for path in sorted(SCRIPTS.glob("*/captions.yaml"))
+    for name, entry in yaml.safe_load(path.read_bytes()).items()
+}
+# The figures of the target `embeddings`, and the corpus that each embeds.
+CORPORA = dict.fromkeys(["cifar_logits", "multiclass_cifar"], "cifar10")
+CORPORA |= dict.fromkeys(["imdb_logits", "imdb_reliability"], "imdb")
 
 
 report: "../report/workflow.rst"
 
 
 wildcard_constraints:
-    figure="|".join(PLAN.catalogue),
     shard=r"\d+",
     dataset=r"[\w.-]+",
+
+
+def settings(figure, *keys):
+    """The figure's settings, or only those named. A step reruns when the ones it takes change."""
+    if figure not in config["figures"]:
+        sys.exit(f"Error: Config key figures.{figure} is missing.")
+    return {
+        key: value for key, value in config["figures"][figure].items() if key in keys or not keys
+    }
+
+
+def seeded(figure, *keys):
+    return settings(figure, *keys) | {"seed": config["seed"]}
+
+
+def fits(figure):
+    """The outputs of fit_NAME, which may take a `{shard}` of the runs; none for theory alone."""
+    if not workflow.is_rule(f"fit_{figure}"):
+        return []
+    shards = range(min(config["shards"], settings(figure).get("runs", 1)))
+    return sorted(set(expand(getattr(rules, f"fit_{figure}").output, shard=shards)))
+
+
+def figures_of(target):
+    """Those of `all` or of `embeddings`, in the config's order."""
+    return [name for name in config["figures"] if (name in CORPORA) == (target == "embeddings")]
+
+
+@cache
+@plainly()
+def buildable(target):
+    """Without ifnb, the default target goes on and says so at the end."""
+    names = figures_of(target)
+    if target == "all" and (obstacle := ARCHIVES.obstacle("ifnb")):
+        names.remove("ifnb_logits")
+        atexit.register(print, f"Left out ifnb_logits. {obstacle}", file=sys.stderr)
+    return names
+
+
+def figure_files(target):
+    return expand(
+        FIGURES / "{name}.{kind}", name=buildable(target), kind=["pdf", "png", "csv", "txt"]
+    )
+
+
+def target_of(wildcards):
+    return "embeddings" if wildcards.prefix else "all"
+
+
+def topic_tables(wildcards):
+    names = [n for n in buildable(wildcards.target) if CATALOGUE[n]["topic"] == wildcards.topic]
+    return [RESULTS / f"tables/{name}.parquet" for name in names]
+
+
+def topic_claims(wildcards):
+    topics = sorted({CATALOGUE[name]["topic"] for name in buildable(target_of(wildcards))})
+    return [RESULTS / f"claims/{target_of(wildcards)}/{topic}.parquet" for topic in topics]
 
 
 @plainly()
@@ -57,50 +122,28 @@ def archive(name):
     return ARCHIVES.require(name)
 
 
-@cache
 @plainly()
-def buildable(target):
-    """The target's figures. Without ifnb, the default target goes on and says so at the end."""
-    names = PLAN.names(target)
-    if target == "all" and (obstacle := ARCHIVES.obstacle("ifnb")):
-        names.remove("ifnb_logits")
-        atexit.register(print, f"Left out ifnb_logits. {obstacle}", file=sys.stderr)
-    return names
-
-
-def corpus(wildcards):
-    return PLAN.catalogue[wildcards.figure]["corpus"]
-
-
-@plainly()
-def precomputed(wildcards):
-    """The features that stand in for the network, if any; otherwise it must be installed."""
-    key = f"{corpus(wildcards)}_features"
+def corpus_files(wildcards):
+    """The archive and any features that stand in for the network; otherwise it must be installed."""
+    key = f"{CORPORA[wildcards.figure]}_features"
     features = ARCHIVES.local(key)
     if not features and not (find_spec("torch") and find_spec("transformers")):
-        raise ValueError(
+        raise InputError(
             "Embedding needs torch and transformers. Install them with `make install-embed` or "
             f"`pip install -e '.[embed]'`, or give features with `--config {key}=PATH.npy`."
         )
-    return features or []
+    return [archive(CORPORA[wildcards.figure]), *filter(None, [features])]
 
 
-def only(settings, *keys):
-    return {key: settings[key] for key in keys if key in settings}
-
-
-def need(resource, default):
-    """What the catalogue says that a figure's fit needs."""
-    return lambda wildcards: PLAN.catalogue[wildcards.figure].get(resource, default)
-
-
-def claims_target(wildcards):
-    return "embeddings" if wildcards.prefix else "all"
+def embedding_settings(wildcards):
+    corpus = CORPORA[wildcards.figure]
+    sizes = seeded(wildcards.figure, "classes", "pi", "counts")
+    return sizes | {"corpus": corpus, "network": config["embed"][corpus]}
 
 
 def user_files(wildcards):
-    entry = only(config["datasets"][wildcards.dataset], "data", "labels", "test", "test_labels")
-    return {key: Path(path).expanduser() for key, path in entry.items()}
+    entry, keys = config["datasets"][wildcards.dataset], ["data", "labels", "test", "test_labels"]
+    return {key: Path(entry[key]).expanduser() for key in keys if key in entry}
 
 
 @plainly()

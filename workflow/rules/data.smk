@@ -8,98 +8,60 @@ localrules:
 rule download:
     output:
         "resources/{archive}.tar.gz",
-    log:
-        "logs/download/{archive}.log",
     # An archive that is already here matches no rule, so nothing can remove it.
     wildcard_constraints:
         archive="|".join(ARCHIVES.downloadable()) or "(?!)",
-    conda:
-        ENVIRONMENT
     params:
         source=lambda w: config["downloads"][w.archive],
     script:
-        "../scripts/download.py"
+        "../scripts/data/download.py"
 
 
 rule mixture:
-    input:
-        code=modules("sources.mixture", "seeds"),
     output:
         RESULTS / "data/mixture.npz",
-    log:
-        LOGS / "data/mixture.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=5,
     params:
-        seed=config["seed"],
-        settings=only(SETTINGS["gmm_logits"], "n", "d", "pi", "mu"),
+        settings=seeded("gmm_logits"),
     script:
-        "../scripts/mixture.py"
+        "../scripts/data/mixture.py"
 
 
 rule pbmc:
-    input:
-        code=modules("sources.cells", "seeds"),
     output:
         RESULTS / "data/pbmc.npz",
-    log:
-        LOGS / "data/pbmc.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=5,
     params:
-        seed=config["seed"],
-        minority=SETTINGS["pbmc_logits"]["minority"],
+        settings=seeded("pbmc_logits", "minority"),
     script:
-        "../scripts/pbmc.py"
+        "../scripts/data/pbmc.py"
 
 
 rule ifnb:
     input:
-        cells=lambda _: archive("ifnb"),
-        code=modules("sources.cells", "seeds"),
+        lambda _: archive("ifnb"),
     output:
         RESULTS / "data/ifnb.npz",
-    log:
-        LOGS / "data/ifnb.log",
-    conda:
-        ENVIRONMENT
     resources:
         mem_mb=4000,
         runtime=15,
     params:
-        seed=config["seed"],
-        settings=only(SETTINGS["ifnb_logits"], "classes", "genes"),
-        downloaded=config["ifnb"] is None,
+        settings=seeded("ifnb_logits", "classes", "genes") | {"full": config["ifnb"] is None},
     script:
-        "../scripts/ifnb.py"
+        "../scripts/data/ifnb.py"
 
 
 rule embed:
     input:
-        features=precomputed,
-        archive=lambda w: archive(corpus(w)),
-        code=modules("sources.embedding", "seeds"),
+        corpus_files,
     output:
         RESULTS / "data/{figure}.npz",
-    log:
-        LOGS / "data/{figure}.log",
-    conda:
-        ENVIRONMENT
+    wildcard_constraints:
+        figure="|".join(CORPORA),
     threads: 16
     resources:
         mem_mb=4000,
         runtime=720,
         gpu=config["gpus"],
     params:
-        seed=config["seed"],
-        corpus=corpus,
-        network=lambda w: config["embed"][corpus(w)],
-        settings=lambda w: only(SETTINGS[w.figure], "classes", "pi", "counts"),
+        settings=embedding_settings,
     script:
-        "../scripts/embed.py"
+        "../scripts/data/embed.py"

@@ -7,14 +7,9 @@ localrules:
 
 rule gallery:
     input:
-        lambda _: PLAN.drawn(buildable("all")),
-    log:
-        LOGS / "docs/gallery.log",
-    conda:
-        ENVIRONMENT
+        lambda _: figure_files("all"),
     params:
-        catalogue=PLAN.catalogue,
+        catalogue={name: CATALOGUE[name] for name in config["figures"]},
         figures=lambda _: FIGURES,
-        checkout=lambda _: CHECKOUT,
     script:
         "../scripts/gallery.py"

@@ -1,8 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-# A mapping takes exactly the keys under `properties`, unless it has `required` or
-# `additionalProperties`; imblogit.workflow.config enforces that. A key with a `default` may be
-# left out, so that a config from before that key still opens.
+# A key with a `default` may be left out, so that a config from before that key still opens.
 $defs:
+  closed: &closed {type: object, additionalProperties: false}
   count: &count {type: integer, minimum: 2}
   runs: &runs {type: integer, minimum: 1}
   splits: &splits {<<: *runs, default: 20}
@@ -19,14 +18,18 @@ $defs:
   degrees: &degrees {<<: *list, minItems: 3, items: *runs}
   pair: &pair {<<: *list, minItems: 2, maxItems: 2, items: *text}
   triple: &triple {type: array, minItems: 3, maxItems: 3}
-  sizes: &sizes {<<: *list, items: {type: object, properties: {n: *count, d: *count}}}
-  grid: &grid {type: object, properties: {first: *positive, last: *positive, count: *count}}
+  range: &range {<<: *closed, required: [first, last, count]}
+  sizes: &sizes {<<: *list, items: {<<: *closed, required: [n, d], properties: {n: *count, d: *count}}}
+  grid: &grid {<<: *range, properties: {first: *positive, last: *positive, count: *count}}
   exponents: &exponents
-    {type: object, properties: {first: *exponent, last: *exponent, count: *count}}
-  download: &download {type: object, properties: {url: *text, size: *count, sha256: *path}}
+    {<<: *range, properties: {first: *exponent, last: *exponent, count: *count}}
+  download: &download {<<: *closed, properties: {url: *text, size: *count, sha256: *path}}
   mixture: &mixture {n: *count, d: *count, pi: *share, mu: *positive}
 
-type: object
+<<: *closed
+required:
+  [seed, folder, shards, offline, ifnb, cifar10, imdb, cifar10_features, imdb_features, datasets,
+   downloads, embed, figures]
 properties:
   seed: {type: integer}
   folder: *text
@@ -43,7 +46,7 @@ properties:
     type: object
     propertyNames: {pattern: '^[\w.-]+$'}
     additionalProperties:
-      type: object
+      <<: *closed
       required: [data]
       properties:
         data: *text
@@ -61,84 +64,98 @@ properties:
         false_positive_rate: *share
         test: *text
         test_labels: *text
-  downloads: {type: object, properties: {ifnb: *download, cifar10: *download, imdb: *download}}
+  downloads: {<<: *closed, properties: {ifnb: *download, cifar10: *download, imdb: *download}}
   embed:
-    type: object
+    <<: *closed
     properties:
-      cifar10: {type: object, properties: {model: *text, rows_per_class: *count}}
+      cifar10: {<<: *closed, properties: {model: *text, rows_per_class: *count}}
       imdb:
-        type: object
+        <<: *closed
         properties: {model: *text, rows_per_class: *count, tokens: {<<: *count, maximum: 512}}
   figures:
-    type: object
+    <<: *closed
     properties:
-      gmm_logits: {properties: *mixture}
-      ifnb_logits: {properties: {classes: *pair, genes: *count, pi: *share, l2: *positive, splits: *splits}}
-      pbmc_logits: {properties: {minority: *text, l2: *positive, splits: *splits}}
-      error_vs_tau: {properties: {sizes: *sizes, mu: *positive, pi: *shares, tau: *grid, runs: *runs}}
+      gmm_logits: {<<: *closed, properties: *mixture}
+      ifnb_logits: {<<: *closed, properties: {classes: *pair, genes: *count, pi: *share, l2: *positive, splits: *splits}}
+      pbmc_logits: {<<: *closed, properties: {minority: *text, l2: *positive, splits: *splits}}
+      error_vs_tau: {<<: *closed, properties: {sizes: *sizes, mu: *positive, pi: *shares, tau: *grid, runs: *runs}}
       error_vs_pi:
+        <<: *closed
         properties:
           sizes: *sizes
           mu: *positives
-          pi: {type: object, properties: {first: *share, last: *share, count: *count}}
+          pi: {<<: *range, properties: {first: *share, last: *share, count: *count}}
           runs: *runs
-      margin_geometry: {properties: {n: *count, pi: *share, mu: *positive, tau: *positives}}
+      margin_geometry: {<<: *closed, properties: {n: *count, pi: *share, mu: *positive, tau: *positives}}
       dimension_effects:
+        <<: *closed
         properties: {d: *count, pi: *share, mu: *positive, delta: *positives, l2: *positive, runs: *runs}
       separability:
+        <<: *closed
         properties:
           d: *count
           pi: *shares
-          mu: {type: object, properties: {first: *nonnegative, last: {<<: *positive, maximum: 3}, count: *count}}
+          mu: {<<: *range, properties: {first: *nonnegative, last: {<<: *positive, maximum: 3}, count: *count}}
           runs: *runs
-      convergence: {properties: {n: *counts, delta: *positive, pi: *share, mu: *positive, runs: *runs}}
-      prox: {properties: {gamma: *positives}}
-      ridgeless_limit: {properties: {<<: *mixture, l2: {<<: *positives, minItems: 2}, runs: *runs}}
-      optimal_tau: {properties: {mu: *positive, delta: *positive, smallest_pi: {<<: *share, maximum: 0.001}}}
+      convergence: {<<: *closed, properties: {n: *counts, delta: *positive, pi: *share, mu: *positive, runs: *runs}}
+      prox: {<<: *closed, properties: {gamma: *positives}}
+      ridgeless_limit: {<<: *closed, properties: {<<: *mixture, l2: {<<: *positives, minItems: 2}, runs: *runs}}
+      optimal_tau: {<<: *closed, properties: {mu: *positive, delta: *positive, smallest_pi: {<<: *share, maximum: 0.001}}}
       logistic_logits:
+        <<: *closed
         properties: {d: *count, pi: *share, mu: *positive, delta: *positives, l2: *nonnegative, runs: *runs}
       high_imbalance_tau:
+        <<: *closed
         properties:
           {b: *exponent, c: *exponent, d: *count, C: *positive, scarcity: *exponents, r: *exponents, runs: *runs}
       high_imbalance_phases:
+        <<: *closed
         properties: {b: *exponents, c: *exponent, d: *count, C: *positive, scarcity: *exponents, runs: *runs}
-      reliability: {properties: {<<: *mixture, pi: *shares, test_rows: *count, runs: *runs}}
+      reliability: {<<: *closed, properties: {<<: *mixture, pi: *shares, test_rows: *count, runs: *runs}}
       calibration_metrics:
+        <<: *closed
         properties:
           d: *count
-          base: {type: object, properties: {pi: *share, mu: *positive, delta: *positive}}
+          base: {<<: *closed, properties: {pi: *share, mu: *positive, delta: *positive}}
           pi: *shares
           mu: *positives
           delta: *positives
           runs: *runs
       anisotropic:
+        <<: *closed
         properties:
           {<<: *mixture, spike: *positives, exponent: {<<: *list, items: *nonnegative}, l2: *positive, runs: *runs}
       non_gaussian:
+        <<: *closed
         properties: {<<: *mixture, freedom: {type: integer, minimum: 3}, test_rows: *count, runs: *runs}
       multiclass_gmm:
+        <<: *closed
         properties: {n: *count, d: *count, shares: {<<: *triple, items: *share}, mu: *positive, C: *positive}
-      loo_logits: {properties: {<<: *mixture, splits: *splits}}
-      remedies: {properties: {<<: *mixture, l2: *positive, runs: *runs}}
-      cifar_logits: {properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
+      loo_logits: {<<: *closed, properties: {<<: *mixture, splits: *splits}}
+      remedies: {<<: *closed, properties: {<<: *mixture, l2: *positive, runs: *runs}}
+      cifar_logits: {<<: *closed, properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
       multiclass_cifar:
+        <<: *closed
         properties:
           classes: {<<: *triple, uniqueItems: true, items: *text}
           counts: {<<: *triple, items: *count}
           C: *positive
           splits: *splits
-      imdb_logits: {properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
-      imdb_reliability: {properties: {classes: *pair, pi: *shares, l2: *positive}}
+      imdb_logits: {<<: *closed, properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
+      imdb_reliability: {<<: *closed, properties: {classes: *pair, pi: *shares, l2: *positive}}
       likelihood:
+        <<: *closed
         properties: {balls: *count, pegs: *count, heads: *runs, tosses: *count, customers: *count}
-      polynomial_boundaries: {properties: {n: *count, degree: *degrees, l2: *positive, runs: *runs}}
+      polynomial_boundaries: {<<: *closed, properties: {n: *count, degree: *degrees, l2: *positive, runs: *runs}}
       overconfidence:
+        <<: *closed
         properties: {n: *count, degree: *degrees, weight: *positives, l2: *positive, runs: *runs}
       regularization_path:
+        <<: *closed
         properties:
           n: *count
           degree: *count
           # A middle penalty needs one on either side.
-          penalty: {type: object, properties: {first: *positive, last: *positive, count: {<<: *count, minimum: 3}}}
+          penalty: {<<: *range, properties: {first: *positive, last: *positive, count: {<<: *count, minimum: 3}}}
           runs: *runs
-      multiclass_boundaries: {properties: {n: *count, class_count: {<<: *count, maximum: 6}}}
+      multiclass_boundaries: {<<: *closed, properties: {n: *count, class_count: {<<: *count, maximum: 6}}}

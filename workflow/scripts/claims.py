@@ -1,23 +1,18 @@
-"""Measure every claim of every figure. A figure without a table is not tested."""
+"""Gather the topics' claims into one table and one page."""
 
-from pathlib import Path
 from typing import Any
 
-from imblogit.claims.summary import as_page, as_table
-from imblogit.receipts import recorded
-from imblogit.workflow.artifacts import load_table
-from imblogit.workflow.jobs import blaming_settings, function, producing
+import pandas as pd
+
+from common.artifacts import load_table
+from common.jobs import producing
+from common.receipts import recorded
+from common.verdict import as_page, as_table
 
 snakemake: Any
 
 with producing(snakemake):
-    tables = {Path(path).stem: load_table(path) for path in snakemake.input.tables}
-    found: dict[str, Any] = dict.fromkeys(snakemake.params.checks)
-    for name, table in tables.items():
-        check = snakemake.params.checks[name]
-        with blaming_settings(name):
-            found[name] = list(function(check["function"])(table, **check["settings"]))
-    claims = as_table(found, snakemake.params.too_small)
+    claims = as_table(pd.concat(map(load_table, snakemake.input)), *snakemake.params)
     with recorded(snakemake.output.csv) as draft:
         claims.to_csv(draft, index=False, float_format="%.6g")
     with recorded(snakemake.output.html) as draft:

@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+from common.jobs import producing
+from common.receipts import record
+from common.recipes import used
+from imblogit.diagnosis.report import TEMPLATE
 from imblogit.diagnosis.run import diagnose
-from imblogit.receipts import record
-from imblogit.workflow.jobs import producing
 
 snakemake: Any
 
 with producing(snakemake):
-    options = snakemake.params.options
+    options = snakemake.params.settings
+    used(TEMPLATE)
     files = {key: Path(path) for key, path in snakemake.input.items() if key in options}
     diagnose(out=Path(snakemake.output.page).parent, **options | files)
     for path in snakemake.output:

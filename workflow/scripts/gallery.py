@@ -6,13 +6,13 @@ from typing import Any
 from jinja2 import Template
 from PIL import Image
 
-from imblogit.files import whole
-from imblogit.workflow.jobs import logged
+from common.jobs import logged
+from imblogit.core.files import whole
 
 snakemake: Any
 
 with logged(snakemake):
-    checkout, catalogue = Path(snakemake.params.checkout), snakemake.params.catalogue
+    checkout, catalogue = Path(__file__).parents[2], snakemake.params.catalogue
     pictures = checkout / "docs/gallery"
     for name in catalogue:
         drawn = Path(snakemake.params.figures) / f"{name}.png"

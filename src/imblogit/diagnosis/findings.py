@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from imblogit import metrics
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.estimators.linear import decide, per_class
 from imblogit.estimators.rebalanced import RebalancedClassifier
 

@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError
+from imblogit.core.files import reading
 from imblogit.diagnosis.preprocessing import Preprocessing
 from imblogit.estimators.linear import decide
 from imblogit.estimators.rebalanced import RebalancedClassifier
-from imblogit.files import reading
 from imblogit.readers.sheet import Sheet
 
 FORMAT = 2
@@ -60,18 +61,18 @@ class Model:
     def load(cls, path: Path) -> Self:
         with reading(path, "an imblogit model"), path.open("rb") as file:
             if file.read(2) != b"PK":
-                raise ValueError("it is damaged, or not the model.npz that diagnose writes")
+                raise InputError("it is damaged, or not the model.npz that diagnose writes")
             file.seek(0)
             saved = dict(np.load(file, allow_pickle=False))
             if "format" in saved and saved["format"] > FORMAT:
-                raise ValueError(
+                raise InputError(
                     f"it has format {saved['format']}, from a newer version; this one reads up to "
                     f"{FORMAT}. Upgrade imblogit"
                 )
             try:
                 return cls._from_arrays(saved)
             except KeyError as error:
-                raise ValueError(f"it lacks the entry {error}") from None
+                raise InputError(f"it lacks the entry {error}") from None
 
     @classmethod
     def _from_arrays(cls, saved: dict[str, Array]) -> Self:
@@ -98,7 +99,7 @@ class Model:
             and saved["format"] >= 1
             and 0 <= used.min() <= used.max() < len(saved["features"])
         ):
-            raise ValueError("it is damaged: its arrays do not fit together")
+            raise InputError("it is damaged: its arrays do not fit together")
         preprocessing = Preprocessing(bool(saved["counts"]), bool(saved["normalise"]), used)
         return cls(
             saved["features"].tolist(),

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from imblogit.core.files import refuse_overwriting, whole
 from imblogit.diagnosis.model import Model
 from imblogit.diagnosis.spreadsheet import write_csv
-from imblogit.files import refuse_overwriting, whole
 from imblogit.readers.labelled import read_unlabelled
 
 

@@ -8,7 +8,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.readers.sheet import Sheet
 
 _TOTAL = 10_000
@@ -44,13 +45,13 @@ class Preprocessing:
                 if self.counts
                 else (sheet.path, "the model's data")
             )
-            raise ValueError(
+            raise InputError(
                 f"{raw} holds raw counts and {other} does not. Choose the matching values "
                 "with --matrix."
             )
         if self.normalise:
             if X.min() < 0:
-                raise ValueError(
+                raise InputError(
                     f"{sheet.path} has negative values, so it cannot be normalised as counts."
                 )
             X = normalize(X, norm="l1")

@@ -10,9 +10,11 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from imblogit.diagnosis import plots
 from imblogit.diagnosis.findings import Findings
-from imblogit.plots import diagnosis as plots
-from imblogit.plots.style import styled
+from imblogit.diagnosis.style import styled
+
+TEMPLATE = Path(__file__).with_name("report.html")
 
 
 def render(findings: Findings, summary: dict[str, Any]) -> str:
@@ -29,7 +31,7 @@ def render(findings: Findings, summary: dict[str, Any]) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.1%}"
     environment.filters["count"] = "{:,.0f}".format
-    template = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    template = environment.from_string(TEMPLATE.read_text("utf-8"))
     focus = [contest.name for contest in findings.contests]
     return template.render(summary, pictures=pictures, focus=focus, most_panels=plots.MOST_PANELS)
 

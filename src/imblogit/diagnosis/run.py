@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from imblogit.core.errors import InputError
+from imblogit.core.files import check_writable, refuse_overwriting, whole
 from imblogit.diagnosis.findings import examine
 from imblogit.diagnosis.model import Model
 from imblogit.diagnosis.preprocessing import Preprocessing, variances
@@ -15,7 +17,6 @@ from imblogit.diagnosis.report import render
 from imblogit.diagnosis.spreadsheet import write_csv
 from imblogit.diagnosis.summary import add_test_errors, logit_table, summarise
 from imblogit.diagnosis.targets import class_named, lookalikes, requested, targets
-from imblogit.files import check_writable, refuse_overwriting, whole_folder
 from imblogit.readers.labelled import read_labelled
 
 _OUTPUTS = ("report.html", "summary.json", "logits.csv", "model.npz")
@@ -44,7 +45,7 @@ def diagnose(
     refuse_overwriting([out / name for name in _OUTPUTS], [data, labels, test, test_labels])
     check_writable(out)
     if test is None and test_labels is not None:
-        raise ValueError("--test-labels needs --test.")
+        raise InputError("--test-labels needs --test.")
     layout: dict[str, Any] = {"label": label, "id_column": id_column, "matrix": matrix}
     progress = tqdm(
         total=4, desc="Reading", leave=False, bar_format="{desc} {bar:12} {n}/{total} [{elapsed}]"
@@ -92,7 +93,8 @@ def diagnose(
 
         _advance(progress, "Writing")
         page = render(findings, summary)
-    with whole_folder(out) as folder:
+    with whole(out) as folder:
+        folder.mkdir()
         (folder / "report.html").write_text(page, encoding="utf-8")
         (folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
         write_csv(logit_table(model, rows, y, training), folder / "logits.csv")

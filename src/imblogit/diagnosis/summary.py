@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from imblogit import metrics
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError, listing
 from imblogit.diagnosis.findings import Findings
 from imblogit.diagnosis.model import Model
 from imblogit.diagnosis.verdict import verdict
-from imblogit.errors import listing
 from imblogit.estimators.linear import decide
 from imblogit.estimators.rebalanced import RebalancedClassifier
 from imblogit.readers.labelled import Labelled
@@ -21,7 +21,7 @@ def add_test_errors(model: Model, rows: Labelled, y: Array, classes: pd.DataFram
     """Add the held-out errors to `classes`, and return notes on the test file."""
     known = np.isin(y, classes.index)
     if not known.any():
-        raise ValueError(
+        raise InputError(
             f"{rows.sheet.path} has none of the training classes; it has {listing(np.unique(y))}."
         )
     codes = classes.index.get_indexer(y[known])

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from imblogit.arrays import Array
-from imblogit.errors import listing, unknown
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError, listing, unknown
 from imblogit.estimators.linear import rarer_class
 from imblogit.estimators.rebalanced import RebalancedClassifier
 from imblogit.readers.sheet import loose
@@ -16,7 +16,7 @@ def class_named(name: str, labels: Array) -> str:
     known = np.unique(labels).tolist()
     found = [name] if name in known else [other for other in known if loose(other) == loose(name)]
     if len(found) != 1:
-        raise ValueError(unknown("class", name, known))
+        raise InputError(unknown("class", name, known))
     return found[0]
 
 

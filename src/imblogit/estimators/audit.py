@@ -7,7 +7,8 @@ from scipy.special import ndtr
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.estimators.linear import leads, rarer_class
 from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.objectives import Objective, Smooth, objectives, plain
@@ -42,7 +43,7 @@ def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) 
         slack = _size(again.decision_function(X).reshape(own.shape) - optimal)
         # A search goes on from the fits of its folds, so a fresh start tells less about it.
         if _size(own - optimal) > (3 if plain(model) is model else 10) * slack:
-            raise ValueError(f"{_OTHER_ROWS}, with the same sample_weight, in a converged fit.")
+            raise InputError(f"{_OTHER_ROWS}, with the same sample_weight, in a converged fit.")
 
     gain = _size(_centred(own)) / (_size(_centred(optimal)) or 1) or 1
     gap = own / gain - optimal
@@ -55,7 +56,7 @@ def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) 
         for each in (after - doubt / (spread or 1), after + doubt / (spread or 1))
     )
     if moved > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * spread:
-        raise ValueError(
+        raise InputError(
             "The fit stopped too far from its optimum for that to describe it. Fit it again with "
             "a smaller tol and a larger max_iter, or with a stronger penalty."
         )
@@ -98,7 +99,7 @@ def max_margin_logits(model: MaxMarginClassifier, X: Matrix, codes: Array) -> tu
         or np.linalg.norm(pulls @ rows - model.coef_[0]) > 1e-3
         or np.any(shortfall[support][pulls == 0] > 1e-4)
     ):
-        raise ValueError(f"{_OTHER_ROWS}, in that order.")
+        raise InputError(f"{_OTHER_ROWS}, in that order.")
 
     # A hard margin is the limit of great weights.
     weights = np.full(len(support), min(2 * model.C, 1e11 * len(support) / (rows**2).sum()))

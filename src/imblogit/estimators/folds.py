@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError
 from imblogit.solvers.matrices import evenly
 
 
@@ -12,21 +13,21 @@ def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     """Number the groups, and check that no class vanishes with one of them."""
     groups = np.asarray(groups)
     if groups.shape != codes.shape:
-        raise ValueError(
+        raise InputError(
             f"groups needs one value for each of {len(codes)} rows; got {groups.shape}."
         )
     if groups.dtype.kind == "f" and np.any(np.nan_to_num(groups) % 1):
-        raise ValueError(
+        raise InputError(
             "groups has fractions, as sample weights do. It takes each row's group, by name or "
             "whole number."
         )
     numbers, names = pd.factorize(groups, sort=True)
     if missing := np.sum(numbers < 0):
-        raise ValueError(f"groups is missing for {missing} rows.")
+        raise InputError(f"groups is missing for {missing} rows.")
     for code, name in enumerate(classes):
         sizes = np.bincount(numbers[codes == code])
         if (elsewhere := sizes.sum() - sizes.max()) < 2:
-            raise ValueError(
+            raise InputError(
                 f"Class {str(name)!r} lives in one group, {str(names[sizes.argmax()])!r}"
                 f"{', but for one row' if elsewhere else ''}, so its error on a new group cannot "
                 "be estimated. Drop the class, or do not leave out groups."

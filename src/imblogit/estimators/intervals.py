@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from imblogit import metrics
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.theory.gaussian import density
 
 # What the blend and the threshold add to the variance of an error, in the units of the slope's own

@@ -11,8 +11,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import OversampledError, listing
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError, listing
 from imblogit.estimators.audit import max_margin_logits, smooth_logits
 from imblogit.estimators.folds import deal, group_codes
 from imblogit.estimators.linear import rarer_class
@@ -67,12 +67,12 @@ def loo_logits(
     features = sparse.csr_array(features) if sparse.issparse(features) else features
     classes, codes = np.unique(labels, return_inverse=True)
     if not np.array_equal(classes, last.classes_):
-        raise ValueError(f"y has the classes {listing(classes)}, which are not the model's.")
+        raise InputError(f"y has the classes {listing(classes)}, which are not the model's.")
     weights = _weights(sample_weight, last, len(codes))
     units = Units.of(features)
     first = originals(units.apply(features), units.surprise, codes)
     if np.bincount(codes[np.unique(first[weights > 0])], minlength=len(classes)).min() < 2:
-        raise ValueError("Leaving a row out needs at least 2 distinct rows in each class.")
+        raise InputError("Leaving a row out needs at least 2 distinct rows in each class.")
 
     # The fold that each row is refitted without, or −1 if its Newton step will do.
     folds = np.full(len(codes), -1)
@@ -114,7 +114,7 @@ def _parts(model: Any) -> tuple[Pipeline | None, Any]:
         )
     check_is_fitted(model)
     if any(hasattr(step, "fit_resample") for step in steps):
-        raise OversampledError(
+        raise InputError(
             "After oversampling or undersampling, these rows are not the classifier's. Use "
             "scikit-learn's cross_val_predict on this pipeline."
         )
@@ -133,10 +133,10 @@ def _weights(sample_weight: ArrayLike | None, model: Any, n: int) -> Array:
     if sample_weight is None:
         return np.ones(n)
     if isinstance(model, MaxMarginClassifier):
-        raise ValueError("A MaxMarginClassifier takes no sample_weight.")
+        raise InputError("A MaxMarginClassifier takes no sample_weight.")
     weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
     if weights.shape != (n,) or weights.min() < 0:
-        raise ValueError(f"sample_weight needs one number of 0 or more for each of {n} rows.")
+        raise InputError(f"sample_weight needs one number of 0 or more for each of {n} rows.")
     return weights
 
 

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import listing
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError, listing
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):
@@ -35,7 +35,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
-            raise ValueError(f"y has only one class, {listing(self.classes_)}; two are needed.")
+            raise InputError(f"y has only one class, {listing(self.classes_)}; two are needed.")
         return X, codes
 
     def __sklearn_tags__(self) -> Any:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import norm
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.estimators.linear import LinearClassifier, rarer_class
 from imblogit.solvers.margin_problem import rebalance
 from imblogit.solvers.max_margin import solve
@@ -61,15 +62,15 @@ class MaxMarginClassifier(LinearClassifier):
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
         if not (isinstance(self.tau, Real) and 0 < self.tau < np.inf):
-            raise ValueError(
+            raise InputError(
                 f"tau must be finite and positive; got {self.tau!r}. No margin ratio puts the "
                 "boundary among the training rows: shift intercept_, or use RebalancedClassifier."
             )
         if not (isinstance(self.C, Real) and self.C > 0):
-            raise ValueError(f"C must be positive; got {self.C!r}.")
+            raise InputError(f"C must be positive; got {self.C!r}.")
         X, codes = self._validated(X, y)
         if len(self.classes_) > 2:
-            raise ValueError(
+            raise InputError(
                 f"Only binary classification is supported; y has {len(self.classes_)} classes. "
                 "Use RebalancedClassifier, or scikit-learn's OneVsRestClassifier."
             )

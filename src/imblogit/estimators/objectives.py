@@ -10,7 +10,8 @@ from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge
 from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_class_weight
 
-from imblogit.arrays import Array, Matrix, Numbers
+from imblogit.core.arrays import Array, Matrix, Numbers
+from imblogit.core.errors import InputError
 from imblogit.solvers import losses
 from imblogit.solvers.matrices import dense, in_own_span, without_offset
 from imblogit.solvers.smoother import Design
@@ -104,4 +105,4 @@ def _check_supported(model: Smooth) -> None:
         sound = sound and plain(model).C < np.inf and (not searched or model.refit)
         needs = "an L2 penalty and a finite C" + searched * ", with refit=True"
     if not sound:
-        raise ValueError(f"loo_logits needs a {type(model).__name__} with {needs}.")
+        raise InputError(f"loo_logits needs a {type(model).__name__} with {needs}.")

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import listing, unknown
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError, listing, unknown
 from imblogit.estimators.folds import group_codes, pack, voters
 from imblogit.estimators.intervals import left_out_errors
 from imblogit.estimators.linear import LinearClassifier, leads, per_class, rarer_class
@@ -172,33 +172,33 @@ class RebalancedClassifier(LinearClassifier):
 
     def _check_request(self, counts: Array, counted: str = "") -> None:
         if counts.min() < MINIMUM_ROWS:
-            raise ValueError(
+            raise InputError(
                 f"Each class needs at least {MINIMUM_ROWS} rows, and these have fewer{counted}: "
                 f"{listing(self.classes_[counts < MINIMUM_ROWS])}. Drop or merge them."
             )
         if self.recall is not None and self.false_positive_rate is not None:
-            raise ValueError("Give recall or false_positive_rate, not both: each fixes the other.")
+            raise InputError("Give recall or false_positive_rate, not both: each fixes the other.")
         for name in ("recall", "false_positive_rate"):
             if (rate := getattr(self, name)) is None:
                 continue
             if not (isinstance(rate, Real) and 0 < float(rate) < 1):
-                raise ValueError(f"{name} must be strictly between 0 and 1; got {rate!r}.")
+                raise InputError(f"{name} must be strictly between 0 and 1; got {rate!r}.")
             if len(counts) > 2:
-                raise ValueError(f"{name} applies to two classes; y has {len(counts)}.")
+                raise InputError(f"{name} applies to two classes; y has {len(counts)}.")
 
     def _shares(self, counts: Array) -> Array:
         if self.prevalence is None:
             return counts / counts.sum()
         if not hasattr(self.prevalence, "keys"):
-            raise ValueError("prevalence must map each class to its share, as in {'rare': 0.01}.")
+            raise InputError("prevalence must map each class to its share, as in {'rare': 0.01}.")
         given, classes = dict(self.prevalence), self.classes_.tolist()
         for name in given.keys() - set(classes):
-            raise ValueError("prevalence: " + unknown("class", str(name), classes))
+            raise InputError("prevalence: " + unknown("class", str(name), classes))
         # One class may be left to take the remainder.
         missing = [name for name in classes if name not in given]
         if len(missing) > 1:
-            raise ValueError(f"prevalence lacks the classes {listing(missing)}.")
+            raise InputError(f"prevalence lacks the classes {listing(missing)}.")
         shares = np.array([given.get(name, 1 - sum(given.values())) for name in classes], float)
         if not (shares.min() > 0 and abs(shares.sum() - 1) < 0.02):
-            raise ValueError(f"prevalence must be positive and sum to 1; got {given}.")
+            raise InputError(f"prevalence must be positive and sum to 1; got {given}.")
         return shares / shares.sum()

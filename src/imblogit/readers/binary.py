@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from imblogit import memory
-from imblogit.errors import listing, unknown
-from imblogit.files import reading
+from imblogit.core import memory
+from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.files import reading
 from imblogit.readers.sheet import Sheet, numbered, positional
 
 
@@ -24,7 +24,7 @@ def read_h5ad(path: Path, matrix: str | None) -> Sheet:
                 places |= dict.fromkeys([name, f"{group}/{name}"], f"{group}/{name}")
         places = {name: place for name, place in places.items() if place in file}
         if (place := places.get(matrix or "X")) is None:
-            raise ValueError(unknown("matrix", matrix or "X", dict.fromkeys(places.values())))
+            raise InputError(unknown("matrix", matrix or "X", dict.fromkeys(places.values())))
         stored = (
             file[place]["data"] if "indptr" in getattr(file[place], "keys", list)() else file[place]
         )
@@ -52,17 +52,17 @@ def read_numpy(path: Path, matrix: str | None) -> Sheet:
             arrays = {"X": sparse.csr_array(sparse.load_npz(path))}
     matrices = [name for name, array in arrays.items() if array.ndim == 2]
     if matrix is not None and matrix not in matrices:
-        raise ValueError(f"{path}: {unknown('matrix', matrix, matrices)}")
+        raise InputError(f"{path}: {unknown('matrix', matrix, matrices)}")
     if not matrices:
-        raise ValueError(f"{path} has no two-dimensional array of rows by features.")
+        raise InputError(f"{path} has no two-dimensional array of rows by features.")
     if matrix is None and len(matrices) > 1 and "X" not in matrices:
-        raise ValueError(
+        raise InputError(
             f"{path} has several matrices; choose one of {listing(matrices)} with --matrix."
         )
     X = arrays[matrix or ("X" if "X" in matrices else matrices[0])]
     names = arrays.pop("feature_names", np.array(positional(X.shape[1])))
     if names.shape != X.shape[1:]:
-        raise ValueError(f"{path} has {names.size:,} feature_names for {X.shape[1]:,} features.")
+        raise InputError(f"{path} has {names.size:,} feature_names for {X.shape[1]:,} features.")
     columns = {name: array for name, array in arrays.items() if array.shape == X.shape[:1]}
     annotations = numbered(pd.DataFrame(columns, index=range(X.shape[0])))
     return Sheet(path, annotations, None, X, names.astype(str).tolist())

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from imblogit.files import reading
+from imblogit.core.errors import InputError
+from imblogit.core.files import reading
 from imblogit.readers.sheet import Sheet, loose, numbered
 from imblogit.readers.tables import is_id_name
 
@@ -25,7 +26,7 @@ def read_text(path: Path) -> str:
     with reading(path, "text", remedy), opener(path, "rt", encoding="utf-8-sig") as file:
         text = file.read()
         if "\0" in text[:1000]:
-            raise ValueError("it is binary or UTF-16")
+            raise InputError("it is binary or UTF-16")
     return text
 
 
@@ -55,7 +56,7 @@ def read_delimited(
     """`wanted` names help to tell the header from a title; `as_text` columns stay as written."""
     sample = _sample(text, separator)
     if not sample:
-        raise ValueError(f"{path} is empty.")
+        raise InputError(f"{path} is empty.")
     start = _header_row(sample, {loose(name) for name in wanted})
     line, header = sample[start]
     body = [cells for _, cells in sample[start + 1 :]]
@@ -155,7 +156,7 @@ def _decimal_mark(path: Path, body: list[list[str]], separator: str) -> str:
     if len(commas) <= sum("." in cell for cell in numbers):
         return "."
     if separator != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
-        raise ValueError(
+        raise InputError(
             f"{path}: the comma in {commas[0]!r} may mark decimals or thousands. Save the numbers "
             "with a decimal point and without thousands separators."
         )

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from imblogit import memory
+from imblogit.core import memory
+from imblogit.core.errors import InputError
 from imblogit.readers.binary import read_h5ad, read_numpy, read_parquet
 from imblogit.readers.delimited import read_delimited, read_text, separator_of
 from imblogit.readers.sheet import Sheet
@@ -34,11 +35,11 @@ def read_sheet(
     if suffix in (".npy", ".npz"):
         return read_numpy(path, matrix)
     if suffix in _UNREAD:
-        raise ValueError(
+        raise InputError(
             f"{path}: {suffix} files are not read. Save it as .h5ad, CSV, Parquet or .npz."
         )
     if matrix is not None:
-        raise ValueError(f"--matrix applies to .h5ad and .npz files, and {path} is a table.")
+        raise InputError(f"--matrix applies to .h5ad and .npz files, and {path} is a table.")
     if suffix in PARQUET:
         return read_parquet(path)
     memory.require(12 * path.stat().st_size, f"Reading {path}", "Save it as .h5ad or .npz.")

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from imblogit.arrays import Array
-from imblogit.errors import listing
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError, listing
 from imblogit.readers.formats import read_sheet
 from imblogit.readers.labels import join_labels
 from imblogit.readers.sheet import Sheet, loose, positional, refuse_duplicates
@@ -38,11 +38,11 @@ def read_labelled(
 ) -> Labelled:
     """The rows that have a label. Unless `features` are given, every column that can be is one."""
     if label is None and labels is None:
-        raise ValueError("Name the labels' column with --label, or their file with --labels.")
+        raise InputError("Name the labels' column with --label, or their file with --labels.")
     named = [name for name in (label, groups, id_column) if name]
     sheet = read_sheet(path, matrix, named, features or ())
     if not len(sheet.annotations):
-        raise ValueError(f"{path} has no rows.")
+        raise InputError(f"{path} has no rows.")
     present = {loose(name) for name in sheet.annotations}
     taken = [sheet.column_name(name) for name in named if loose(name) in present]
     sheet, id_name = with_ids(sheet, id_column, [*taken, *keep, *(features or ())])
@@ -51,14 +51,14 @@ def read_labelled(
     source = sheet if labels is None else join_labels(sheet, labels, label, groups)
     names = source.text(label or "label")
     if not (known := names != "").any():
-        raise ValueError(f"{source.path}: every label is missing.")
+        raise InputError(f"{source.path}: every label is missing.")
     if unlabelled := int(np.sum(~known)):
         notes.append(f"Rows dropped because their label is missing: {unlabelled:,}.")
     sheet, members = sheet.take(known), None
     if groups is not None:
         members = sheet.text(groups) if loose(groups) in present else source.text(groups)[known]
         if np.any(members == ""):
-            raise ValueError(f"{sheet.place(int(np.argmax(members == '')), groups)} has no group.")
+            raise InputError(f"{sheet.place(int(np.argmax(members == '')), groups)} has no group.")
 
     if features is not None:
         sheet = matched(sheet, features)
@@ -111,7 +111,7 @@ def matched(sheet: Sheet, features: list[str]) -> Sheet:
         features == positional(len(features))
         and available == positional(len(available)) != features
     ):
-        raise ValueError(
+        raise InputError(
             f"{sheet.path} has {len(available):,} features, and the model has {len(features):,}."
         )
     exact, wanted = set(available), set(features)
@@ -123,7 +123,7 @@ def matched(sheet: Sheet, features: list[str]) -> Sheet:
     if missing := [
         name for name, options in zip(features, found, strict=True) if len(options) != 1
     ]:
-        raise ValueError(
+        raise InputError(
             f"{sheet.path} lacks {len(missing):,} of the model's {len(features):,} features: "
             f"{listing(missing)}."
         )

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from imblogit.errors import listing
-from imblogit.files import reading
+from imblogit.core.errors import InputError, listing
+from imblogit.core.files import reading
 from imblogit.readers.binary import read_parquet
 from imblogit.readers.delimited import read_delimited, read_text, separator_of
 from imblogit.readers.formats import PARQUET
@@ -34,7 +34,7 @@ def join_labels(sheet: Sheet, path: Path, label: str | None, groups: str | None)
     if label is None:
         others = [name for name in frame if loose(name) != loose(groups or "\0")]
         if len(others) != 1:
-            raise ValueError(f"{path} has the columns {listing(frame)}; name one with --label.")
+            raise InputError(f"{path} has the columns {listing(frame)}; name one with --label.")
         frame = frame.rename(columns={others[0]: "label"})
 
     if (
@@ -44,11 +44,11 @@ def join_labels(sheet: Sheet, path: Path, label: str | None, groups: str | None)
     ):
         frame = frame.set_axis(labels.ids)
         if frame.index.has_duplicates:
-            raise ValueError(
+            raise InputError(
                 f"{path} repeats the ids {listing(frame.index[frame.index.duplicated()])}."
             )
         if not np.isin(sheet.ids, labels.ids).any():
-            raise ValueError(
+            raise InputError(
                 f"{path} and {sheet.path} have no id in common: {listing(labels.ids, 2)} against "
                 f"{listing(sheet.ids, 2)}. To pair the rows in order, remove the labels' ids."
             )
@@ -56,13 +56,13 @@ def join_labels(sheet: Sheet, path: Path, label: str | None, groups: str | None)
         if {tuple(labels.ids), tuple(sheet.ids)} == {
             tuple(str(row + first) for row in range(rows)) for first in (0, 1)
         }:
-            raise ValueError(
+            raise InputError(
                 f"One of {path} and {sheet.path} numbers its rows from 0 and the other from 1. "
                 "To pair the rows in order, remove the labels' numbers."
             )
         frame = frame.reindex(sheet.ids)
     elif len(frame) != rows:
-        raise ValueError(
+        raise InputError(
             f"{path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows. "
             "Is one missing, or is there a title above them?"
         )

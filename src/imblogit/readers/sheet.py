@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import listing, unknown
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError, listing, unknown
 
 MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null"}
 
@@ -48,9 +48,9 @@ class Sheet:
         columns = list(self.annotations)
         found = [c for c in columns if c == name] or [c for c in columns if loose(c) == loose(name)]
         if len(found) > 1:
-            raise ValueError(f"{self.path} has {len(found)} columns called {name!r}.")
+            raise InputError(f"{self.path} has {len(found)} columns called {name!r}.")
         if not found:
-            raise ValueError(f"{self.path}: {unknown('column', name, columns)}")
+            raise InputError(f"{self.path}: {unknown('column', name, columns)}")
         return found[0]
 
     def text(self, name: str) -> Array:
@@ -63,12 +63,12 @@ class Sheet:
     def checked(self) -> Self:
         """With X in double precision, once it is known to be finite and its features distinct."""
         if not self.features or not len(self.annotations):
-            raise ValueError(
+            raise InputError(
                 f"{self.path} has no {'rows' if self.features else 'numeric features'}."
             )
         refuse_duplicates(self.path, self.features)
         if self.X.dtype.kind not in "biuf":
-            raise ValueError(f"{self.path} holds values of type {self.X.dtype}, not real numbers.")
+            raise InputError(f"{self.path} holds values of type {self.X.dtype}, not real numbers.")
         X = self.X.astype(np.float64, copy=False)
         if sparse.issparse(X):
             X = sparse.csr_array(X)
@@ -78,7 +78,7 @@ class Sheet:
             first = np.argmin(np.isfinite(entries.data))
             where = self.place(entries.row[first], self.features[entries.col[first]])
             value = "empty or NaN" if np.isnan(entries.data[first]) else "infinite"
-            raise ValueError(f"{where} is {value}. Cells that are not finite numbers: {bad:,}.")
+            raise InputError(f"{where} is {value}. Cells that are not finite numbers: {bad:,}.")
         return replace(self, X=X)
 
 
@@ -95,7 +95,7 @@ def positional(count: int) -> list[str]:
 def refuse_duplicates(path: Path, names: list[str]) -> None:
     index = pd.Index(names)
     if len(repeated := index[index.duplicated()].unique()):
-        raise ValueError(
+        raise InputError(
             f"{path}: {len(repeated):,} feature names are duplicated: {listing(repeated)}."
         )
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from imblogit.arrays import Array
-from imblogit.errors import listing
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError, listing
 from imblogit.readers.sheet import MISSING, Sheet, as_text, refuse_duplicates
 
 # "ID2" is a gene, so a name must end in the word itself.
@@ -114,7 +114,7 @@ def _numbers(sheet: Sheet, name: str) -> Array:
     if len(stray):
         # In a column of decimal commas, the cell to blame is the one that kept it from parsing.
         worst = stray[np.argmin(cells[stray].str.fullmatch(_NUMERIC_LOOK))]
-        raise ValueError(
+        raise InputError(
             f"{sheet.place(worst, name)} holds {cells[worst]!r}, which is not a plain number. "
             "Correct it, or leave the column out with --drop."
         )

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, softmax
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.solvers.caution import CAUTION, Caution
 from imblogit.solvers.moments import Leads, Pairs, tamed
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.solvers.moments import Leads, tamed
 
 # Deviations of the Gaussian prior, about what Gaussian scores would give: the logarithm of the

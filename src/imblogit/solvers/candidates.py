@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
 from imblogit.solvers.blending import DISCRIMINANT, MARGIN, MARKERS, merit, merits_without
 from imblogit.solvers.classes import Classes, Path
 from imblogit.solvers.discriminant import mean_difference_scores, ridge_path

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import OversampledError
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.solvers.matrices import dense, evenly, row_blocks
 from imblogit.solvers.robust import row_weights
 
@@ -36,7 +36,7 @@ _STRAIGHT = 1e-5
 def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
     """For each row, the first of its class of which it is a copy or near-copy; or else itself.
 
-    Z and `surprise` are those of `robust.Units`. Interpolated rows raise an OversampledError.
+    Z and `surprise` are those of `robust.Units`. Interpolated rows raise an InputError.
     """
     n, d = Z.shape
     rng = np.random.default_rng(0)
@@ -65,7 +65,7 @@ def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
     for code, share in between.items():
         peers = [s for k, s in between.items() if k != code and counts[k] >= counts[code] / 2]
         if share > 0.02 + 10 * min(peers, default=1):
-            raise OversampledError(
+            raise InputError(
                 "Some rows lie on the line between two others of their class, as after SMOTE or "
                 "similar oversampling, so leaving them out would give far too low an error. Give "
                 "the rows as they were before oversampling."

@@ -17,8 +17,8 @@ where R_k = rᵀQ(m_k − m̄) and p = h + R_c. Its own label and weight have ca
 
 import numpy as np
 
-from imblogit import memory
-from imblogit.arrays import Array
+from imblogit.core import memory
+from imblogit.core.arrays import Array
 from imblogit.solvers.classes import Classes, Path, products
 from imblogit.solvers.matrices import dense, row_blocks, scatter
 

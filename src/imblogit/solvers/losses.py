@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import expit, log_expit
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 
 Loss = Callable[[Array], tuple[Array, Array, Array]]
 

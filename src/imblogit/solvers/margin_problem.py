@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imblogit.arrays import Array, Matrix, Numbers
+from imblogit.core.arrays import Array, Matrix, Numbers
 
 GAP_TOLERANCE = 1e-9
 

@@ -10,7 +10,7 @@ by this rule on the other rows.
 
 import numpy as np
 
-from imblogit.arrays import Array, Numbers
+from imblogit.core.arrays import Array, Numbers
 from imblogit.solvers.classes import Classes, Path
 from imblogit.solvers.matrices import column_range, dense, row_blocks
 

@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 from threadpoolctl import ThreadpoolController
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import PrecisionError
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import PrecisionError
 
 _BLOCK_ENTRIES = 2**22
 # Below this density a sparse product beats BLAS on dense blocks.

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import PrecisionError
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import PrecisionError
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import unit_of, without_offset
 from imblogit.solvers.pivoting import pivot

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 
 # Scores are pulled in to this many median absolute deviations, or 4 Gaussian deviations.
 _FENCE = 6

@@ -4,15 +4,14 @@ Minimise λ‖w‖² / 2 + Σ weight·ℓ(f), with f = ⟨x, w⟩ + b. At the op
 are n numbers, or n × m for a loss of several classes.
 """
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
 
-from imblogit.arrays import Array, Numbers
-from imblogit.errors import PrecisionError
-from imblogit.solvers.losses import Loss, logistic_loss
+from imblogit.core.arrays import Array, Numbers
+from imblogit.core.errors import PrecisionError
+from imblogit.solvers.losses import Loss
 from imblogit.solvers.smoother import Design, Smoother
 
 # One step is too few for a row that holds up this share of the objective, so it is refitted.
@@ -110,19 +109,3 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
         start = fit.slope, fit.intercept
         logits[row] = minimise(design, loss, others, start=start, tolerance=0.05).logits[row]
     return logits
-
-
-def logistic(X: Array, y: Array, l2: float, weights: Array | None = None) -> tuple[Array, float]:
-    """The slope and intercept for the mean loss. A positive y is the positive class."""
-    return next(logistic_path(X, y, [l2], weights))
-
-
-def logistic_path(
-    X: Array, y: Array, penalties: Iterable[float], weights: Array | None = None
-) -> Iterator[tuple[Array, float]]:
-    """`logistic` for each penalty, each fit starting from the last."""
-    design, loss, start = Design(X), logistic_loss(np.where(y > 0, 1.0, -1.0)), None
-    shares = np.full(len(y), 1 / len(y)) * (1 if weights is None else weights)
-    for l2 in penalties:
-        fit = minimise(design, loss, shares, l2=l2, start=start, tolerance=1e-6)
-        yield (start := (fit.slope, fit.intercept))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.solvers.caution import CAUTION, Caution
 from imblogit.solvers.moments import Leads, Pairs, tamed
 

@@ -8,8 +8,8 @@ the margin; all the rows are checked once that is solved.
 import numpy as np
 from scipy import sparse
 
-from imblogit import memory
-from imblogit.arrays import Array, Matrix
+from imblogit.core import memory
+from imblogit.core.arrays import Array, Matrix
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import cholesky, cholesky_solve, dense, is_thin
 

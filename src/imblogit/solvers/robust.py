@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.solvers.matrices import column_range, dense, evenly, row_blocks
 
 # Quantiles from this many rows are good to a few percent.
@@ -86,7 +86,7 @@ def row_weights(Z: Matrix, codes: Array | None = None) -> Array:
 
     With `codes`, a class that lies far out as a whole has a limit of its own.
     """
-    lengths = row_norms(Z, squared=True)
+    lengths = np.concatenate([(Z[part] ** 2).sum(axis=1) for part in row_blocks(Z)])
     limit = _LENGTH_RATIO * np.quantile(lengths, 0.75, method="lower") + _LENGTH_SLACK
     if codes is not None:
         medians = [np.median(lengths[codes == k]) for k in range(codes.max() + 1)]
@@ -107,7 +107,7 @@ def feature_scales(Z: Matrix, spread: Array, floors: Array) -> Array:
         fourth += weights[part] ** 2 @ squares**2
     variances = second / weights.sum() - (weights @ Z / weights.sum()) ** 2
     if not (varying := variances > 0).any():
-        raise ValueError("No feature varies, so there is nothing to learn from.")
+        raise InputError("No feature varies, so there is nothing to learn from.")
     variances, logs = variances[varying], np.log(spread[varying])
     units = np.exp(2 * np.clip(logs - np.median(logs), -100, 100))
     one_row = fourth[varying] / second[varying] / weights.sum()

@@ -9,9 +9,9 @@ factorisation is blind to the scale of a column, neither do mixed scales.
 import numpy as np
 from scipy import linalg
 
-from imblogit import memory
-from imblogit.arrays import Array, Matrix
-from imblogit.errors import NotSeparableError, PrecisionError
+from imblogit.core import memory
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import NotSeparableError, PrecisionError
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import cholesky, cholesky_solve, column_range, dense, scatter
 

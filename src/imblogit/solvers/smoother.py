@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from imblogit import memory
-from imblogit.arrays import Array, Matrix, Numbers
-from imblogit.errors import PrecisionError
+from imblogit.core import memory
+from imblogit.core.arrays import Array, Matrix, Numbers
+from imblogit.core.errors import PrecisionError
 from imblogit.solvers.matrices import (
     cholesky,
     cholesky_solve,

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import helmert
 
-from imblogit.arrays import Array, Matrix
+from imblogit.core.arrays import Array, Matrix
 from imblogit.solvers.classes import Classes, Path
 from imblogit.solvers.losses import softmax_loss, squared_hinge_loss
 from imblogit.solvers.matrices import dense, evenly, in_own_span

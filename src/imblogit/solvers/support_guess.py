@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
 from imblogit.solvers.margin_problem import Margin, Problem
 
 _OVERRELAXATION = 1.35

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from imblogit.arrays import Array
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError
 
 Domain = tuple[str, Callable[[Array], Array]]
 
@@ -37,6 +38,6 @@ def checked(**arguments: ArrayLike) -> tuple[Array, ...]:
         requirement, allows = _DOMAINS[name]
         wrong = values[~allows(values)]
         if wrong.size:
-            raise ValueError(f"{name} must be {requirement}; got {wrong[0]:g}.")
+            raise InputError(f"{name} must be {requirement}; got {wrong[0]:g}.")
         arrays.append(values)
     return tuple(np.broadcast_arrays(*arrays))

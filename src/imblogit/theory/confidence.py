@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from imblogit.arrays import Array, Numbers
+from imblogit.core.arrays import Array, Numbers
 from imblogit.theory.arguments import checked
 from imblogit.theory.gaussian import NORMAL_EDGES, SIGMOID_EDGES, density, panel_rule
 

@@ -5,7 +5,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from imblogit.arrays import Numbers
+from imblogit.core.arrays import Numbers
+from imblogit.core.errors import InputError
 from imblogit.theory.arguments import checked
 from imblogit.theory.fixed_point import Equations, hard_margin_loss, logistic_loss
 from imblogit.theory.gaussian import class_errors
@@ -53,7 +54,7 @@ def anisotropic(
     """
     (mean,), (eigenvalues,) = checked(mean=mean), checked(eigenvalues=eigenvalues)
     if mean.ndim != 1 or mean.shape != eigenvalues.shape or not mean.size:
-        raise ValueError(
+        raise InputError(
             "mean and eigenvalues must be vectors of one length; "
             f"got shapes {mean.shape} and {eigenvalues.shape}."
         )
@@ -62,14 +63,14 @@ def anisotropic(
         pi=pi, n=n, l2=0 if l2 is None else l2, tau=tau, minority_weight=minority_weight
     )
     if not hard and np.any(tau != 1):
-        raise ValueError("tau is a ratio of margins; with l2, rebalance by minority_weight.")
+        raise InputError("tau is a ratio of margins; with l2, rebalance by minority_weight.")
 
     # A linear map changes no sample's separability, so whitening gives the threshold.
     threshold = separability_threshold(pi, np.sqrt(np.sum(mean**2 / eigenvalues)))
     delta = n / mean.size
     exists = delta < threshold if hard else (penalty > 0) | (delta > threshold)
     if exists.ndim == 0 and not exists:
-        raise ValueError(
+        raise InputError(
             f"The data are separable only for n / d < {threshold:.6g}; got {delta:g}. Give l2."
             if hard
             else no_optimum(threshold, float(delta))

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from imblogit.arrays import Array
-from imblogit.errors import PrecisionError
+from imblogit.core.arrays import Array
+from imblogit.core.errors import PrecisionError
 from imblogit.theory import gaussian
 from imblogit.theory.proximal import inverse_prox, unchecked_prox
 from imblogit.theory.separable import max_margin

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import erfcx, ndtr
 
-from imblogit.arrays import Array, Numbers
+from imblogit.core.arrays import Array, Numbers
 
 _LOG_ROOT_TWO_PI = 0.5 * np.log(2 * np.pi)
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)

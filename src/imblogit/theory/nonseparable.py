@@ -5,7 +5,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from imblogit.arrays import Numbers
+from imblogit.core.arrays import Numbers
+from imblogit.core.errors import InputError
 from imblogit.theory.arguments import checked
 from imblogit.theory.fixed_point import Equations, logistic_loss
 from imblogit.theory.gaussian import class_errors, density
@@ -69,7 +70,7 @@ def logistic(
     )
     has_optimum = (l2 > 0) | np.logical_not(max_margin(pi, mu, delta[None]).separable[0])
     if has_optimum.ndim == 0 and not has_optimum:
-        raise ValueError(no_optimum(separability_threshold(pi, mu), float(delta)))
+        raise InputError(no_optimum(separability_threshold(pi, mu), float(delta)))
     solutions = np.full((*pi.shape, 5), np.nan)
     for at in map(tuple, np.argwhere(has_optimum)):
         spectrum = np.array([[1.0], [1 / delta[at]], [mu[at] ** 2]])

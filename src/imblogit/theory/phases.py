@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from imblogit.arrays import Numbers
+from imblogit.core.arrays import Numbers
+from imblogit.core.errors import InputError
 from imblogit.theory.arguments import checked
 
 
@@ -31,7 +32,7 @@ def high_imbalance(a: ArrayLike, b: ArrayLike, c: ArrayLike) -> HighImbalance:
     # Rounded, so that 0.4 − 0.1 is on the boundary b = 0.3.
     scarcity, b = np.round(a - c, 12), np.round(b, 12)
     if scarcity.ndim == 0 and scarcity >= 1:
-        raise ValueError(f"The minority's count grows only for a - c < 1; got {scarcity:g}.")
+        raise InputError(f"The minority's count grows only for a - c < 1; got {scarcity:g}.")
     cases = [
         scarcity >= 1,
         scarcity < b,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from imblogit.arrays import Numbers
+from imblogit.core.arrays import Numbers
 from imblogit.theory.arguments import checked
 from imblogit.theory.separable import max_margin
 

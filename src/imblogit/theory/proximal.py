@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, wrightomega
 
-from imblogit.arrays import Array, Numbers
+from imblogit.core.arrays import Array, Numbers
 from imblogit.theory.arguments import checked
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from imblogit.arrays import Array, Numbers
+from imblogit.core.arrays import Array, Numbers
+from imblogit.core.errors import InputError
 from imblogit.theory.arguments import checked
 from imblogit.theory.gaussian import class_errors, density, inverse_g1, log_partial_moments
 
@@ -73,7 +74,7 @@ def max_margin(
     minority_edge, majority_edge = z + rho * mu
     separable = minority_edge + majority_edge > 0
     if separable.ndim == 0 and not separable:
-        raise ValueError(
+        raise InputError(
             f"The data are separable only for delta < {separability_threshold(pi, mu):.6g} at "
             f"pi = {pi:g} and mu = {mu:g}; got delta = {delta:g}. Use theory.logistic there."
         )

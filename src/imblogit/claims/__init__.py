@@ -1,1 +1,0 @@
-"""Each figure's claims, measured on its table. docs/reproducing.md explains the tolerances."""

@@ -1,0 +1,129 @@
+"""The pictures in the report of `imblogit diagnose`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
+
+from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, OTHERS, key, legend, panels
+
+if TYPE_CHECKING:
+    from imblogit.diagnosis.findings import Contest
+
+MOST_PANELS = 16
+MOST_ROWS = 40
+
+
+def errors(classes: pd.DataFrame) -> Figure:
+    classes = classes.sort_values("error", kind="stable").tail(MOST_ROWS)
+    figure, [[ax]] = panels(1, 1, 1.1 + 0.27 * len(classes))
+    places, colour = np.arange(len(classes)), OTHERS[0]
+    ax.hlines(places, classes.low, classes.high, color=colour, linewidth=5, alpha=0.35)
+    ax.plot(classes.error, places, "o", color=colour, markersize=5, clip_on=False)
+    ax.plot(classes.error_before, places + 0.22, "x", color=INK, markersize=4.5, clip_on=False)
+    keys = {
+        "before rebalancing": key(INK, "x", "none"),
+        "after, with its 95% interval": key(colour, "o", markerfacecolor=colour),
+    }
+    if "test_error" in classes:
+        ax.plot(classes.test_error, places - 0.22, "D", color=OTHERS[1], clip_on=False)
+        keys["after, on the test file"] = key(OTHERS[1], "D", "none", markerfacecolor=OTHERS[1])
+    ax.set_yticks(places, [_short(name) for name in classes.index], parse_math=False)
+    ax.set(
+        xlabel="share of the class's new rows that are misclassified",
+        xlim=(0, None),
+        ylim=(-0.6, len(classes) - 0.4),
+    )
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    legend(figure, keys)
+    return figure
+
+
+def logits(contests: list["Contest"]) -> Figure:
+    figure, cells = _grid(contests, "logit, for the class", "density")
+    for ax, contest in cells:
+        for own, rows in contest.logits.groupby("own"):
+            colour, values = MINORITY if own else MAJORITY, rows[["training", "left_out"]]
+            edges = np.histogram_bin_edges(values, int(np.clip(1.6 * np.sqrt(len(rows)), 6, 40)))
+            ax.stairs(
+                *np.histogram(rows.training, edges, density=True),
+                fill=True,
+                color=colour,
+                alpha=0.35,
+                linewidth=0,
+            )
+            ax.stairs(*np.histogram(rows.left_out, edges, density=True), color=colour)
+        ax.axvline(0, color=INK, linewidth=0.7)
+        ax.set_title(f"{_short(contest.name)}\nagainst {_short(contest.rival)}", parse_math=False)
+        ax.set_yticks([])
+        ax.spines["left"].set_visible(False)
+    classes = {"the class": Patch(color=MINORITY), "its rival": Patch(color=MAJORITY)}
+    legend(
+        figure,
+        classes | {"training": Patch(color=GREY, alpha=0.45, linewidth=0), "left out": key(GREY)},
+    )
+    return figure
+
+
+def trade_off(contests: list["Contest"]) -> Figure:
+    figure, cells = _grid(contests, "false positive rate", "class's rows missed")
+    for ax, contest in cells:
+        curve = contest.trade_off
+        ax.step(curve.false_positive_rate, curve.error, color=INK, where="post", clip_on=True)
+        ax.plot(*contest.operating_point, "o", color=OTHERS[0], markersize=6, clip_on=False)
+        ax.set(xlim=(0, min(1, max(0.05, 4 * contest.operating_point[0]))), ylim=(0, 1))
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        ax.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
+    return figure
+
+
+def shape(contests: list["Contest"]) -> Figure:
+    figure, cells = _grid(contests, "Gaussian quantile", "left-out logit, standardised")
+    for ax, contest in cells:
+        ax.axline((0, 0), slope=1, color=GREY, linestyle=":")
+        ax.plot(contest.quantiles.gaussian, contest.quantiles.observed, ".", color=MINORITY)
+    return figure
+
+
+def reliability(bins: pd.DataFrame) -> Figure:
+    figure, [[ax]] = panels(1, 1, 3, 3.4)
+    ax.plot([0, 1], [0, 1], color=GREY, linestyle=":")
+    ax.errorbar(
+        bins.confidence,
+        bins.frequency,
+        np.array([bins.frequency - bins.low, bins.high - bins.frequency]),
+        fmt="o",
+        color=OTHERS[0],
+    )
+    ax.set(xlabel="stated probability", ylabel="share that had the class", aspect="equal")
+    return figure
+
+
+def _grid(
+    contests: list["Contest"], x: str, y: str
+) -> tuple[Figure, Iterator[tuple[Axes, "Contest"]]]:
+    contests = contests[:MOST_PANELS]
+    columns = min(len(contests), 4)
+    rows = -(-len(contests) // columns)
+    figure, axes = panels(
+        rows, columns, *((2.9, 4.6) if len(contests) == 1 else (0.8 + 1.4 * rows, 7))
+    )
+    for ax in axes.flat[len(contests) :]:
+        ax.set_visible(False)
+    for index, (ax, contest) in enumerate(zip(axes.flat, contests, strict=False)):
+        ax.set_title(_short(contest.name), parse_math=False)
+        if index + columns >= len(contests):
+            ax.set_xlabel(x)
+    figure.supylabel(y)
+    return figure, zip(axes.flat, contests, strict=False)
+
+
+def _short(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= 22 else name[:21] + "…"

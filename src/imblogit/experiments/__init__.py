@@ -1,1 +1,0 @@
-"""The fits behind the figures. Each function takes a random stream and returns one run's rows."""

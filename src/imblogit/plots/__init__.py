@@ -1,1 +1,0 @@
-"""Each function draws one figure from its table, and computes nothing."""

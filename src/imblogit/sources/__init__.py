@@ -1,1 +1,0 @@
-"""The data sets behind the figures: download, read, check and split."""

@@ -1,1 +1,0 @@
-"""What the Snakemake workflow needs besides the science: config, caching and bookkeeping."""

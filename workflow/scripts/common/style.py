@@ -1,0 +1,79 @@
+"""The marks that the figures share, in the colours and type of `imblogit.diagnosis.style`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from common.tables import where
+from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, key
+
+COLOURS = {"minority": MINORITY, "majority": MAJORITY, "balanced": INK}
+MARKERS = {"minority": "^", "majority": "s", "balanced": "o"}
+DIVERGING = LinearSegmentedColormap.from_list("classes", ["#7fb8d8", "white", "#eeae80"])
+SYMBOLS = {
+    "pi": r"minority share $\pi$",
+    "mu": r"signal $\|\mu\|$",
+    "delta": r"rows per feature $\delta$",
+}
+
+
+def compare(
+    ax: Axes, rows: pd.DataFrame, x: str, colour: str, marker: str = "o", linestyle: str = "-"
+) -> None:
+    """A line for the theory, and markers with 95% intervals for the simulation."""
+    theory, simulated = where(rows, part="theory"), where(rows, part="simulation")
+    ax.plot(theory[x], theory.value, color=colour, linestyle=linestyle)
+    ax.errorbar(
+        simulated[x],
+        simulated.value,
+        1.96 * simulated.se.fillna(0),
+        color=colour,
+        marker=marker,
+        linestyle="none" if len(theory) else linestyle,
+        markerfacecolor="white",
+        markeredgewidth=0.9,
+        elinewidth=0.8,
+    )
+
+
+def three_errors(ax: Axes, rows: pd.DataFrame, x: str) -> None:
+    for name, colour in COLOURS.items():
+        compare(ax, where(rows, quantity=name), x, colour, MARKERS[name])
+
+
+def error_keys() -> dict[str, Any]:
+    return {name: key(colour, MARKERS[name]) for name, colour in COLOURS.items()}
+
+
+def method_keys() -> dict[str, Any]:
+    return {"theory": key(GREY), "simulation": key(GREY, "o", "none")}
+
+
+def heatmap(ax: Axes, rows: pd.DataFrame, x: str, y: str, value: str = "value", **look: Any) -> Any:
+    cells = rows.pivot(index=y, columns=x, values=value)
+    defaults: dict[str, Any] = {"cmap": "viridis", "vmin": 0, "vmax": 1, "rasterized": True}
+    image = ax.pcolormesh(cells.columns, cells.index, cells, **defaults | look)
+    # Lines drawn over the map must not stretch the axes beyond it.
+    ax.set(xlim=ax.dataLim.intervalx, ylim=ax.dataLim.intervaly)
+    return image
+
+
+def source_line(figure: Figure, facts: dict[str, Any]) -> None:
+    """What the data really is, on the figure itself, so that it cannot be parted from it."""
+    counts = ", ".join(
+        f"{count:,} {name}" for count, name in zip(facts["counts"], facts["classes"], strict=True)
+    )
+    share = f", π = {facts['pi']:.3g}" if len(facts["counts"]) == 2 else ""
+    text = f"{facts['source']}\nn = {facts['n']:,} ({counts}), d = {facts['d']:,}{share}"
+    figure.suptitle(text, parse_math=False, wrap=True)
+
+
+def plain_ticks(ax: Axes, values: Any, axis: str = "x") -> None:
+    """Ordinary numbers on a logarithmic axis."""
+    getattr(ax, f"set_{axis}scale")("log")
+    getattr(ax, f"set_{axis}ticks")(values, [f"{value:g}" for value in np.asarray(values)])
+    getattr(ax, f"set_{axis}ticks")([], minor=True)

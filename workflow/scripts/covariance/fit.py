@@ -1,0 +1,67 @@
+"""Fits under noise that is not white, or not Gaussian."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from common import steps
+from common.simulation import labels, logistic, max_margin, sample, spread_mean
+from common.tables import logit_rows
+from covariance.families import covariances
+from imblogit.core.arrays import Array
+
+
+def anisotropic(
+    rng: Generator,
+    *,
+    n: int,
+    d: int,
+    pi: float,
+    mu: float,
+    spike: list[float],
+    exponent: list[float],
+    l2: float,
+) -> pd.DataFrame:
+    y, parts = labels(n, pi), []
+    for family, strength, mean, eigenvalues in covariances(d, mu, spike, exponent):
+        X = sample(rng, y, mean, eigenvalues)
+        fits = {"max-margin": max_margin(X, y)[:2], "logistic": logistic(X, y, l2)}
+        for method, (slope, beta0) in fits.items():
+            fit = {
+                "signal": slope @ mean,
+                "spread": np.sqrt(slope**2 @ eigenvalues),
+                "beta0": beta0,
+            }
+            setting = {"panel": family, "strength": strength, "method": method}
+            parts.append(logit_rows(X @ slope + beta0, y, "training", **setting, **fit))
+    return pd.concat(parts)
+
+
+def non_gaussian(
+    rng: Generator, *, n: int, d: int, pi: float, mu: float, freedom: int, test_rows: int
+) -> pd.DataFrame:
+    noises: dict[str, Callable[[tuple[int, int]], Array]] = {
+        "Rademacher": lambda shape: rng.choice([-1.0, 1.0], shape),
+        "uniform": lambda shape: rng.uniform(-np.sqrt(3), np.sqrt(3), shape),
+        "Student t": lambda shape: rng.standard_t(freedom, shape) * np.sqrt(1 - 2 / freedom),
+    }
+    means = {"μ spread out": spread_mean(d, mu), "μ on one feature": mu * np.eye(1, d)[0]}
+    parts = []
+    for noise, draw in noises.items():
+        y, y_test = labels(n, pi), labels(test_rows, 0.5)
+        training_noise, test_noise = draw((n, d)), draw((test_rows, d))
+        for layout, mean in means.items():
+            X = training_noise + np.outer(y, mean)
+            slope, beta0, _ = max_margin(X, y)
+            test = test_noise @ slope + y_test * (mean @ slope) + beta0
+            parts += [
+                logit_rows(X @ slope + beta0, y, "training", noise=noise, layout=layout),
+                logit_rows(test, y_test, "test", noise=noise, layout=layout),
+            ]
+    return pd.concat(parts)
+
+
+if __name__ == "__main__":
+    steps.fit(globals())

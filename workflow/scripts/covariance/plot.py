@@ -1,0 +1,63 @@
+"""Errors and logits under other noise."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from common import drawing
+from common.logit_panel import draw_logits, logit_keys
+from common.style import (
+    COLOURS,
+    MARKERS,
+    compare,
+    error_keys,
+    method_keys,
+    plain_ticks,
+    three_errors,
+)
+from common.tables import where
+from imblogit.diagnosis.style import INK, key, legend, panels
+
+
+def anisotropic(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(3, 4, 5.8)
+    for column, (family, rows) in zip(axes.T, table.groupby("panel", sort=False), strict=True):
+        power_law = family == "power law"
+        for ax, method, first in zip(column, ("max-margin", "logistic"), axes[:, 0], strict=False):
+            three_errors(ax, where(rows, method=method), "strength")
+            ax.set(xlabel="exponent" if power_law else "spike's variance")
+            first.set_ylabel(f"test error, {method}")
+            if ax is not first:
+                ax.sharey(first)
+            if not power_law:
+                plain_ticks(ax, where(rows, part="simulation").strength.unique())
+        column[0].set_title(family)
+        draw_logits(column[2], rows, brief=True)
+        column[2].set_title(f"{'exponent' if power_law else 'variance'} {rows.strength.max():g}")
+    axes[2, 0].set_ylabel("density, max-margin")
+    legend(figure, logit_keys(table) | error_keys() | method_keys(), 4)
+    return figure
+
+
+def non_gaussian(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(2, 4, 4.3, sharex="col")
+    for row, (layout, rows) in zip(axes, table.groupby("layout", sort=False), strict=True):
+        for ax, (noise, logits) in zip(row, rows.groupby("noise", sort=False), strict=False):
+            draw_logits(ax, logits, brief=True)
+            ax.set(title=noise, xlim=(-5.5, 5.5))
+        row[0].set_ylabel(f"{layout}\ndensity")
+        for name, colour in COLOURS.items():
+            errors = where(rows, part="simulation", quantity=name)
+            row[3].axhline(errors.limit.iloc[0], color=colour, linestyle="--")
+            compare(row[3], errors, "noise", colour, MARKERS[name], "none")
+        row[3].set(title="test error", xlim=(-0.5, 2.5))
+        row[3].tick_params("x", labelrotation=30, labelrotation_mode="xtick")
+    axes[1, 3].sharey(axes[0, 3])
+    axes[0, 3].set_ylim(-0.015, 1.15 * where(table, part="simulation").value.max())
+    keys = logit_keys(table) | {"balanced": key(INK, "o", "none")}
+    keys["Gaussian limit"] = keys.pop("test, limit")
+    legend(figure, keys, 4)
+    return figure
+
+
+if __name__ == "__main__":
+    drawing.plot(globals())

@@ -1,0 +1,55 @@
+"""Simulation follows the limit, whose three phases sharpen as d grows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from common import steps
+from common.judging import ERRORS, Claim, above, error_allowance, near
+from common.tables import where
+
+_BANDS = 5
+
+
+def high_imbalance_tau(table: pd.DataFrame, *, d: int, **_: object) -> Iterator[Claim]:
+    for name, rows in where(table, part="simulation", quantity=ERRORS).groupby("quantity"):
+        yield _follows(f"The {name} error", rows, "r", d)
+    yield from _sharpening(table)
+
+
+def high_imbalance_phases(table: pd.DataFrame, *, d: int, **_: object) -> Iterator[Claim]:
+    for margin, rows in where(table, part="simulation", quantity="minority").groupby("margin"):
+        yield _follows(f"The {margin} minority error", rows, "scarcity", d)
+    yield from _sharpening(table)
+
+
+def _follows(subject: str, rows: pd.DataFrame, line: str, d: int) -> Claim:
+    """Cells that share the value of `line` and a band of a − c stand in for replicates.
+
+    One cell has too few runs for a standard error, and these are all but independent.
+    """
+    cells = rows.assign(gap=rows.value - rows.limit, rare=d ** (1 - rows.scarcity))
+    bands = cells.groupby([line, pd.cut(cells.scarcity, _BANDS).rename("band")], observed=True)
+    return near(
+        f"{subject} follows the limit at the same π, ‖μ‖ and δ (mean gap over neighbouring cells)",
+        bands.gap.mean(),
+        0,
+        se=bands.gap.sem(),
+        runs=bands.size(),
+        allowance=error_allowance(d, bands.rare.mean()),
+        resolution=0.1,
+    )
+
+
+def _sharpening(table: pd.DataFrame) -> Iterator[Claim]:
+    for name, rows in where(table, part="trend").groupby("quantity"):
+        claim = (
+            f"The limit's mean {name} shrinks at each step from d = {rows.d.min():g} to "
+            f"{rows.d.max():g}"
+        )
+        yield above(claim, -np.diff(rows.value))
+
+
+if __name__ == "__main__":
+    steps.claims(globals())

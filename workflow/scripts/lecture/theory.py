@@ -1,0 +1,93 @@
+"""The lecture's curves and maps. Pictures are of the first run, and scores of all."""
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial.polynomial import polyval
+from scipy.special import expit
+
+from common import steps
+from common.distributions import check
+from common.tables import crossed, curves, simulation, stacked
+from imblogit.theory.gaussian import density
+
+
+def likelihood(
+    fits: pd.DataFrame, *, pegs: int, heads: int, tosses: int, **_: object
+) -> pd.DataFrame:
+    optima = {name: pair[0] for name, pair in fits.attrs["optima"].items()}
+    bins = fits.x[fits.panel == "board"].value_counts(normalize=True).sort_index()
+    board = crossed(panel="board", x=np.linspace(0, pegs, 101))
+    spread = optima["Galton deviation"]
+    coin = crossed(panel="coin", x=np.linspace(0.2, 0.98, 157))
+    demand = crossed(panel="demand", x=np.linspace(0, 10, 101))
+    fitted = {
+        "linear": fits.attrs["line"][0] + fits.attrs["line"][1] * demand.x,
+        "logistic": expit(optima["logistic intercept"] + optima["logistic slope"] * demand.x),
+    }
+    return stacked(
+        pd.DataFrame({"part": "data", "panel": "board", "x": bins.index, "value": bins.to_numpy()}),
+        fits[fits.panel == "demand"].assign(part="data").drop(columns="run"),
+        curves(board, {"Gaussian": density((board.x - optima["Galton mean"]) / spread) / spread}),
+        curves(
+            coin,
+            {
+                "log-likelihood": (heads * np.log(coin.x) + (tosses - heads) * np.log1p(-coin.x))
+                / tosses
+            },
+        ),
+        curves(demand, fitted),
+        pd.DataFrame(
+            check(name, found, 0, known) for name, (found, known) in fits.attrs["optima"].items()
+        ),
+    )
+
+
+def multiclass_boundaries(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
+    return stacked(fits.drop(columns="run"))
+
+
+def polynomial_boundaries(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
+    first = fits[fits.run == 0].drop(columns="run")
+    return stacked(
+        first[first.part != "scores"], _maps(first, ["degree"]), _scores(fits, ["degree"])
+    )
+
+
+def overconfidence(fits: pd.DataFrame, *, weight: list[float], **_: object) -> pd.DataFrame:
+    grid = crossed(weight=weight, x=np.linspace(-3, 3, 121))
+    return stacked(
+        curves(grid, {"sigmoid": expit(grid.weight * grid.x)}), _scores(fits, ["degree"])
+    )
+
+
+def regularization_path(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
+    keys, first = ["norm", "penalty"], fits[fits.run == 0].drop(columns="run")
+    penalties = np.sort(fits.penalty.dropna().unique())
+    shown = penalties[[0, (len(penalties) - 1) // 2, 3 * (len(penalties) - 1) // 4]]
+    maps = _maps(first[first.penalty.isin(shown)], keys)
+    return stacked(first[first.part != "scores"], maps, _scores(fits, keys))
+
+
+def _scores(fits: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    scores = fits[fits.part == "scores"].pivot(
+        index=[*keys, "run"], columns="quantity", values="value"
+    )
+    scores["overconfidence"] = scores.confidence - scores.accuracy
+    return simulation(scores.index.to_frame(index=False)[keys], dict(scores.items()))
+
+
+def _maps(first: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Each fit's logit over the plane."""
+    axis, maps = np.linspace(-1, 1, 81), []
+    plane = crossed(part="map", x2=axis, x1=axis)
+    for setting, rows in first[first.part == "coefficients"].groupby(keys):
+        weights = rows.value.to_numpy()
+        logits = polyval(plane.x1, [weights[0], *weights[1::2]]) + polyval(
+            plane.x2, [0, *weights[2::2]]
+        )
+        maps.append(plane.assign(value=logits, **dict(zip(keys, setting, strict=True))))
+    return pd.concat(maps)
+
+
+if __name__ == "__main__":
+    steps.theory(globals())

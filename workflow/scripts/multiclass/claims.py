@@ -1,0 +1,27 @@
+"""Among three classes, training logits are truncated to a corner."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from common import steps
+from common.judging import Claim, exceeds, matches
+from common.tables import where
+
+
+def joint_logits(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+    claim = "In each class, more test rows than training rows lie outside the corner (share)"
+    counts = np.array(table.attrs["counts"])
+    # As with two classes, the rarest is cut most.
+    least = np.where(counts == counts.min(), 0.2, 0.02)
+    yield exceeds(claim, where(table, quantity="outside the corner"), least=least)
+    claim = "Deep in that corner, training rows are as common as test rows (share)"
+    yield matches(claim, where(table, quantity="deep in the corner"), 0.03, 0.25)
+
+
+multiclass_gmm = multiclass_cifar = joint_logits
+
+
+if __name__ == "__main__":
+    steps.claims(globals())

@@ -1,0 +1,15 @@
+loo_logits:
+  title: Leave-one-out logits recover the test distribution
+  caption: >-
+    Max-margin on the simulated mixture (n = {{ n }}, d = {{ d }}, π = {{ pi }}, ‖μ‖ = {{ mu }}) and on
+    {{ cells.source }} ({{ cells.classes[1] }} against the rest; n = {{ cells.n }}, d = {{ cells.d }},
+    π = {{ cells.pi }}). Leave-one-out logits (dotted) come from the training rows alone, yet follow
+    the test logits (solid).
+remedies:
+  title: Remedies for imbalance, compared
+  caption: >-
+    {{ runs }} simulated mixtures (n = {{ n }}, d = {{ d }}, π = {{ pi }}, ‖μ‖ = {{ mu }}) and as many
+    half splits of {{ cells.source }} ({{ cells.classes[1] }} against the rest; n = {{ cells.n }},
+    d = {{ cells.d }}, π = {{ cells.pi }}). Lower is better. The remedies are applied to max-margin,
+    whose confidence is the sigmoid of its logit; mixup needs soft labels and uses logistic regression
+    (λ = {{ l2 }}). Class weights, oversampling and SMOTE change nothing at all.
