@@ -2,7 +2,7 @@
 
 from functools import cache
 from importlib import import_module
-from inspect import signature
+from inspect import getfullargspec
 
 import pandas as pd
 import yaml
@@ -35,7 +35,9 @@ def step(script, name):
 
 def fitted(config, name, data=(), seed=0):
     fit, settings = step("fit", name), config["figures"][name]
-    taken = {key: settings[key] for key in signature(fit).parameters.keys() & settings.keys()}
+    takes = getfullargspec(fit)
+    keys = settings.keys() & takes.kwonlyargs if takes.varkw is None else settings.keys() - {"runs"}
+    taken = {key: settings[key] for key in keys}
     runs = range(settings.get("runs", 1))
     fits = [fit(stream(seed, name, run), *data, **taken).assign(run=run) for run in runs]
     return pd.concat(fits, ignore_index=True)

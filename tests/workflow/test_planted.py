@@ -73,7 +73,7 @@ def flat(column, *within):
 def flat_scores(*within):
     def plant(f):
         level = f.groupby(["run", "quantity", *within]).value.transform("first")
-        return f.assign(value=f.value.where(f.part != "scores", level))
+        return f.assign(value=f.value.where(f.series != "scores", level))
 
     return plant
 

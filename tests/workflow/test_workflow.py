@@ -46,6 +46,15 @@ def test_a_run_is_brief_draws_early_and_ends_with_its_results(built):
     assert re.fullmatch(r"Claims: \d+ hold, 0 fail, 2 not tested.", lines[-3])
 
 
+def test_every_csv_is_tidy(built):
+    for path in (built / "quick/figures").glob("*.csv"):
+        table = pd.read_csv(path, low_memory=False)
+        assert table.isna().to_numpy().mean() < 0.1, path.name
+        assert table.isna().mean().max() < 0.5, path.name
+        if "value" in table:
+            assert not table[table.columns.difference(["value", "se"])].duplicated().any()
+
+
 def test_a_rule_can_be_named(built):
     options = "-n", "--forcerun", "plot_prox", "--set-resources", "plot_prox:mem_mb=123"
     output = built.snakemake(*options)

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 
-import yaml
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -42,11 +41,7 @@ with plainly():
     config.update(checked(config, CHECKOUT / "workflow/schemas/config.schema.yaml", files))
 FOLDER, ARCHIVES = Path(config["folder"]), Archives(config)
 FIGURES, RESULTS = FOLDER / "figures", FOLDER / "results"
-CATALOGUE = {
-    name: entry | {"topic": path.parent.name}
-    for path in sorted(SCRIPTS.glob("*/captions.yaml"))
-    for name, entry in yaml.safe_load(path.read_bytes()).items()
-}
+atexit.register(sys.stderr.writelines, LAST_WORDS := [])
 # The figures of the target `embeddings`, and the corpus that each embeds.
 CORPORA = dict.fromkeys(["cifar_logits", "multiclass_cifar"], "cifar10")
 CORPORA |= dict.fromkeys(["imdb_logits", "imdb_reliability"], "imdb")
@@ -82,8 +77,8 @@ def fits(figure):
 
 
 def figures_of(target):
-    """Those of `all` or of `embeddings`, in the config's order."""
-    return [name for name in config["figures"] if (name in CORPORA) == (target == "embeddings")]
+    """Those of `all` or of `embeddings`."""
+    return [name for name in CATALOGUE if (name in CORPORA) == (target == "embeddings")]
 
 
 @cache
@@ -93,7 +88,7 @@ def buildable(target):
     names = figures_of(target)
     if target == "all" and (obstacle := ARCHIVES.obstacle("ifnb")):
         names.remove("ifnb_logits")
-        atexit.register(print, f"Left out ifnb_logits. {obstacle}", file=sys.stderr)
+        LAST_WORDS.append(f"Left out ifnb_logits. {obstacle}\n")
     return names
 
 

@@ -9,7 +9,7 @@ rule gallery:
     input:
         lambda _: figure_files("all"),
     params:
-        catalogue={name: CATALOGUE[name] for name in config["figures"]},
+        catalogue=CATALOGUE,
         figures=lambda _: FIGURES,
     script:
         "../scripts/gallery.py"

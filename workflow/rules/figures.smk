@@ -1,5 +1,15 @@
 # After its topic's rule fit_NAME, every figure has the same two: theory_NAME and plot_NAME.
 
+import yaml
+
+# The figures of the topics that the Snakefile has included, in that order.
+CATALOGUE = {
+    name: entry | {"topic": path.parent.name}
+    for file in workflow.included
+    for path in SCRIPTS.glob(f"{Path(file.get_filename()).stem}/captions.yaml")
+    for name, entry in yaml.safe_load(path.read_bytes()).items()
+}
+
 for name, entry in CATALOGUE.items():
 
     rule:

@@ -25,8 +25,10 @@ with logged(snakemake):
             with whole(pictures / f"{name}.txt") as draft:
                 draft.write_bytes(drawn.with_suffix(".txt").read_bytes())
     captions = {path.stem: path.read_text("utf-8").strip() for path in pictures.glob("*.txt")}
+    sources = (checkout / "workflow/report/sources.md").read_text("utf-8").strip()
+    facts = {"catalogue": catalogue, "captions": captions, "sources": sources}
     for template, page in [("catalogue", "figures/README.md"), ("gallery", "docs/gallery.md")]:
         source = (checkout / f"workflow/report/{template}.md.jinja").read_text("utf-8")
-        text = Template(source, trim_blocks=True).render(catalogue=catalogue, captions=captions)
+        text = Template(source, trim_blocks=True).render(facts)
         with whole(checkout / page) as draft:
             draft.write_text(text.rstrip() + "\n", encoding="utf-8")

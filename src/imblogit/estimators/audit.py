@@ -1,4 +1,8 @@
-"""Left-out logits of one fitted linear model, on the features that it was given."""
+"""Left-out logits of one fitted linear model, on the features X (n × d) that it was given.
+
+Both routines take one Newton step from the fit: f₋ᵢ = fᵢ − Aᵢᵢ·uᵢ / (1 − Aᵢᵢ·Wᵢ), in the terms of
+`solvers.newton`. The hard margin is its limit for great weights on the support, where u = y·α.
+"""
 
 import warnings
 
@@ -20,6 +24,11 @@ _OTHER_ROWS = "X and y must be the rows that the model was fitted to"
 # An optimum describes a fit if, once their scales agree, their logits differ from row to row by a
 # quarter of the left-out logits' deviation, and in level by what moves an error 3 points, at most.
 _MOST_SCATTER, _MOST_SHIFT = 0.25, 0.03
+# Other rows are suspected if a fit is this many times as far from their optimum as a fresh fit is.
+# A search goes on from the fits of its folds, so a fresh start tells less about it.
+_SLACK_RATIO, _SEARCH_SLACK_RATIO = 3, 10
+# One step is too few for a support vector whose absence shortens ‖w‖² by this share.
+_PIVOTAL = 0.2
 
 
 def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array:
@@ -41,21 +50,21 @@ def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) 
             warnings.simplefilter("ignore", ConvergenceWarning)
             again = clone(plain(model)).fit(X, model.classes_[codes], sample_weight=sample_weight)
         slack = _size(again.decision_function(X).reshape(own.shape) - optimal)
-        # A search goes on from the fits of its folds, so a fresh start tells less about it.
-        if _size(own - optimal) > (3 if plain(model) is model else 10) * slack:
+        ratio = _SLACK_RATIO if plain(model) is model else _SEARCH_SLACK_RATIO
+        if _size(own - optimal) > ratio * slack:
             raise InputError(f"{_OTHER_ROWS}, with the same sample_weight, in a converged fit.")
 
     gain = _size(_centred(own)) / (_size(_centred(optimal)) or 1) or 1
     gap = own / gain - optimal
     shifted = found + gap.mean(axis=0)
-    doubt = max(_unseen_shift(task, fit, gain) for task, fit in fits)
+    unseen_shift = max(_unseen_shift(task, fit, gain) for task, fit in fits)
     # Errors, smoothed over half a deviation.
     before, after = (leads(np.squeeze(each), codes) / (spread or 1) for each in (found, shifted))
-    moved = max(
+    error_change = max(
         np.abs(np.bincount(codes, ndtr(-2 * before) - ndtr(-2 * each)) / np.bincount(codes)).max()
-        for each in (after - doubt / (spread or 1), after + doubt / (spread or 1))
+        for each in (after - unseen_shift / (spread or 1), after + unseen_shift / (spread or 1))
     )
-    if moved > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * spread:
+    if error_change > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * spread:
         raise InputError(
             "The fit stopped too far from its optimum for that to describe it. Fit it again with "
             "a smaller tol and a larger max_iter, or with a stronger penalty."
@@ -87,22 +96,21 @@ def _size(values: Array) -> float:
 def max_margin_logits(model: MaxMarginClassifier, X: Matrix, codes: Array) -> tuple[Array, Array]:
     """By one Newton step that holds the support fixed; and the rows for which that is too few."""
     y, logits = 2.0 * codes - 1, model.decision_function(X)
-    pulls = np.bincount(model.support_, model.dual_coef_[0], len(y))[: len(y)]
+    y_alpha = np.bincount(model.support_, model.dual_coef_[0], len(y))[: len(y)]
     # The boundary lies τκ from the rarer class's margin and κ from the other's.
     ratios = np.where(codes == rarer_class(codes), model.tau, 1)
     shortfall = ratios - y * logits / model.margin_
     # A row that lies on the margin with no multiplier takes over from its twin.
-    support = np.flatnonzero((pulls != 0) | (shortfall > -1e-9))
-    rows, pulls = without_offset(X[support])[0], pulls[support]
+    support = np.flatnonzero((y_alpha != 0) | (shortfall > -1e-9))
+    rows, y_alpha = without_offset(X[support])[0], y_alpha[support]
     if (
-        np.any(pulls * y[support] < 0)
-        or np.linalg.norm(pulls @ rows - model.coef_[0]) > 1e-3
-        or np.any(shortfall[support][pulls == 0] > 1e-4)
+        np.any(y_alpha * y[support] < 0)
+        or np.linalg.norm(y_alpha @ rows - model.coef_[0]) > 1e-3
+        or np.any(shortfall[support][y_alpha == 0] > 1e-4)
     ):
         raise InputError(f"{_OTHER_ROWS}, in that order.")
 
-    # A hard margin is the limit of great weights.
     weights = np.full(len(support), min(2 * model.C, 1e11 * len(support) / (rows**2).sum()))
-    drops = -Design(rows).smoother(weights, 1).without_each_row(pulls, np.zeros(len(support)))
-    logits[support] = (logits[support] - drops) / np.sqrt(np.maximum(1 - pulls * drops, 1e-12))
-    return logits, support[pulls * drops > 0.2]
+    drops = -Design(rows).smoother(weights, 1).without_each_row(y_alpha, np.zeros(len(support)))
+    logits[support] = (logits[support] - drops) / np.sqrt(np.maximum(1 - y_alpha * drops, 1e-12))
+    return logits, support[y_alpha * drops > _PIVOTAL]

@@ -25,11 +25,11 @@ def left_out_errors(
     """`metrics.class_errors`, given each row's lead over its best rival, which is negative if the
     row is misclassified, both when it is `left_out` and in `training`."""
     counts, wrong = np.bincount(codes), left_out < 0
-    worth = _worth(codes, left_out, training, tuning_variance)
+    n_eff = _effective_rows(codes, left_out, training, tuning_variance)
     if groups is not None:
         for k, own in enumerate(codes == np.arange(len(counts))[:, None]):
-            worth[k] = min(worth[k], _worth_in_groups(left_out[own], groups[own]))
-    errors = metrics.class_errors(codes, wrong, worth)
+            n_eff[k] = min(n_eff[k], _effective_rows_in_groups(left_out[own], groups[own]))
+    errors = metrics.class_errors(codes, wrong, n_eff)
 
     training_errors = np.bincount(codes, training < 0) / counts
     # Fitting pulls scores together, so past one half a training error may well exceed the test's.
@@ -44,8 +44,10 @@ def left_out_errors(
     return errors
 
 
-def _worth(codes: Array, left_out: Array, training: Array, tuning_variance: float) -> Array:
-    """The independent rows that each class's are worth, though each helped to score the others.
+def _effective_rows(
+    codes: Array, left_out: Array, training: Array, tuning_variance: float
+) -> Array:
+    """Each class's effective sample size, given that its rows helped to score each other.
 
     A class's mean left-out score is a sum over pairs of its rows. That adds to its variance the
     share of the slope that is `noise`, times the class's `own_share` of that noise. An error p
@@ -55,14 +57,14 @@ def _worth(codes: Array, left_out: Array, training: Array, tuning_variance: floa
     kept, fitted = pd.DataFrame(np.column_stack([left_out, training])).groupby(codes).median().sum()
     noise = 1 - np.clip(kept / fitted, 0, 1) if fitted > 0 else 1
     own_share = counts.max() / (counts + counts.max())
-    # An imagined mistake, so that luck does not narrow the interval too.
+    # An imagined mistake, so that a sample without any does not narrow the interval too.
     p = np.minimum(np.mean((np.bincount(codes, left_out < 0) + 1) / (counts + 2)), 0.5)
-    following = density(ndtri(p)) ** 2 / (p * (1 - p))
-    return (counts - noise) / (1 + following * noise * (own_share + tuning_variance))
+    r_squared = density(ndtri(p)) ** 2 / (p * (1 - p))
+    return (counts - noise) / (1 + r_squared * noise * (own_share + tuning_variance))
 
 
-def _worth_in_groups(leads: Array, groups: Array) -> float:
-    """The independent rows that one class's are worth, after Korn and Graubard.
+def _effective_rows_in_groups(leads: Array, groups: Array) -> float:
+    """One class's effective sample size among groups, after Korn and Graubard.
 
     The groups' spread is taken from the mistakes and, as those may be few, the lowest leads.
     """

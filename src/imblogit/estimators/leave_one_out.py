@@ -1,4 +1,8 @@
-"""The logit that each training row would have got as a test row."""
+"""The logit that each training row would have got as a test row.
+
+Most rows get theirs from one Newton step (`audit`). Where that step cannot stand for a refit, the
+rows are put in folds, and each fold is scored by a real fit to all the other rows.
+"""
 
 from copy import copy
 from typing import Any
@@ -23,8 +27,9 @@ from imblogit.solvers.robust import Units
 
 # Refits then keep 95% of the rows, and leave out one at a time of a class of 20.
 _FOLDS = 20
+_NO_REFIT = -1
 # Unless they take labels, these steps learn a number or two for each feature, or nothing.
-_HARMLESS = tuple(
+_FEATUREWISE = tuple(
     f"sklearn.{name}"
     for name in ("preprocessing", "feature_extraction", "impute", "compose", "pipeline")
 )
@@ -61,42 +66,44 @@ def loo_logits(
     >>> loo_logits(MaxMarginClassifier().fit(X, y), X, y).round(6).tolist()
     [-3.0, -2.0, -0.5, 0.5, 2.0, 3.0]
     """
-    head, last = _parts(model)
-    given = X if head is None else head.transform(X)
-    features, labels = validate_data(last, given, y, accept_sparse="csr", dtype=float, reset=False)
+    transformer, classifier = _parts(model)
+    given = X if transformer is None else transformer.transform(X)
+    features, labels = validate_data(
+        classifier, given, y, accept_sparse="csr", dtype=float, reset=False
+    )
     features = sparse.csr_array(features) if sparse.issparse(features) else features
     classes, codes = np.unique(labels, return_inverse=True)
-    if not np.array_equal(classes, last.classes_):
+    if not np.array_equal(classes, classifier.classes_):
         raise InputError(f"y has the classes {listing(classes)}, which are not the model's.")
-    weights = _weights(sample_weight, last, len(codes))
+    weights = _weights(sample_weight, classifier, len(codes))
     units = Units.of(features)
-    first = originals(units.apply(features), units.surprise, codes)
-    if np.bincount(codes[np.unique(first[weights > 0])], minlength=len(classes)).min() < 2:
+    original = originals(units.apply(features), units.surprise, codes)
+    if np.bincount(codes[np.unique(original[weights > 0])], minlength=len(classes)).min() < 2:
         raise InputError("Leaving a row out needs at least 2 distinct rows in each class.")
 
-    # The fold that each row is refitted without, or −1 if its Newton step will do.
-    folds = np.full(len(codes), -1)
-    unnamed = _without_names(last)
-    if isinstance(last, MaxMarginClassifier):
-        logits, pivotal = max_margin_logits(unnamed, features, codes)
+    folds = np.full(len(codes), _NO_REFIT)
+    if isinstance(classifier, MaxMarginClassifier):
+        logits, pivotal = max_margin_logits(_without_names(classifier), features, codes)
         folds[pivotal] = _FOLDS + np.arange(len(pivotal))
     else:
-        logits = smooth_logits(unnamed, features, codes, weights)
-    dependent = (np.bincount(first)[first] > 1) | (head is not None and _learns_from_rows(head))
-    folds[dependent] = deal(first[dependent], codes[dependent], _FOLDS)
+        logits = smooth_logits(_without_names(classifier), features, codes, weights)
+    # A row that has a copy, or that shaped the features, is not left out by that step.
+    dependent = np.bincount(original)[original] > 1
+    dependent |= transformer is not None and _learns_from_rows(transformer)
+    folds[dependent] = deal(original[dependent], codes[dependent], _FOLDS)
     if groups is not None:
-        folds = group_codes(groups, codes, classes)[first]
+        folds = group_codes(groups, codes, classes)[original]
 
     X = sparse.csr_array(X) if sparse.issparse(X) else X
-    for fold in np.unique(folds[folds >= 0]):
+    for fold in np.unique(folds[folds != _NO_REFIT]):
         out, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        if head is None:
+        if transformer is None:
             rows = features[rest], features[out]
         else:
-            refitted = clone(head)
+            refitted = clone(transformer)
             fitted_to = refitted.fit_transform(_safe_indexing(X, rest), labels[rest])
             rows = fitted_to, refitted.transform(_safe_indexing(X, out))
-        logits[out] = _refit(last, rows[0], codes, weights, rest).decision_function(rows[1])
+        logits[out] = _refit(classifier, rows[0], codes, weights, rest).decision_function(rows[1])
     return logits
 
 
@@ -140,10 +147,10 @@ def _weights(sample_weight: ArrayLike | None, model: Any, n: int) -> Array:
     return weights
 
 
-def _learns_from_rows(head: Pipeline) -> bool:
-    steps = [step for step in head.get_params(deep=True).values() if hasattr(step, "fit")]
+def _learns_from_rows(transformer: Pipeline) -> bool:
+    steps = [step for step in transformer.get_params(deep=True).values() if hasattr(step, "fit")]
     return any(
-        not type(step).__module__.startswith(_HARMLESS) or get_tags(step).target_tags.required
+        not type(step).__module__.startswith(_FEATUREWISE) or get_tags(step).target_tags.required
         for step in steps
     )
 

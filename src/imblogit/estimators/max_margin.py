@@ -84,8 +84,8 @@ class MaxMarginClassifier(LinearClassifier):
         self.intercept_ = np.array([towards_rarer * intercept])
         self.margin_ = float(kappa)
         self.support_ = np.flatnonzero(margin.multipliers)
-        pulls = (2 * codes - 1) * margin.multipliers / (margin.unit * length) / margin.unit
-        self.dual_coef_ = pulls[None, self.support_]
+        y_alpha = (2 * codes - 1) * margin.multipliers / (margin.unit * length) / margin.unit
+        self.dual_coef_ = y_alpha[None, self.support_]
         self.duality_gap_ = margin.gap
         return self
 

@@ -7,15 +7,15 @@ from scipy.special import betaincinv
 from imblogit.core.arrays import Array
 
 
-def class_errors(codes: Array, wrong: Array, worth: Array | None = None) -> pd.DataFrame:
+def class_errors(codes: Array, wrong: Array, n_eff: Array | None = None) -> pd.DataFrame:
     """Each class's rows `n`, share of mistakes `error`, and 95% interval from `low` to `high`.
 
-    The interval is Jeffreys's, on the number of independent rows that the class is `worth`.
+    The interval is Jeffreys's, on the effective sample sizes `n_eff`, by default the counts.
     """
     counts = np.bincount(codes)
     errors = np.bincount(codes, wrong) / np.maximum(counts, 1)
-    worth = counts if worth is None else worth
-    low, high = jeffreys_interval(errors, worth)
+    n_eff = counts if n_eff is None else n_eff
+    low, high = jeffreys_interval(errors, n_eff)
     error = np.where(counts > 0, errors, np.nan)
     return pd.DataFrame({"n": counts, "error": error, "low": low, "high": high})
 

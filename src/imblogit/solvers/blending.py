@@ -1,7 +1,7 @@
 """Average candidate classifiers by their merit, and score each row by the others' average.
 
 A candidate's merit is the z at which Φ(−z) is its balanced error, if each pair's leads were
-Gaussian: counting errors would rank candidates by the luck of a few rare rows. With m the rows
+Gaussian: counting errors would rank candidates by the accidents of a few rare rows. With m the rows
 that a merit rests on, weights are proportional to exp(merit·√m / temperature − handicap), first
 within each family and then between families. So few rows give an average, and many a choice.
 """

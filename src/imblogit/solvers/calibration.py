@@ -1,4 +1,4 @@
-"""Probabilities from held-out scores.
+"""Probabilities from held-out scores (n × K), by penalised maximum likelihood with L-BFGS.
 
     P(k | scores) ∝ share_k · (softmax(gain·scores + offsets)_k + floor_k)
 
@@ -15,7 +15,7 @@ from imblogit.solvers.moments import Leads, tamed
 
 # Deviations of the Gaussian prior, about what Gaussian scores would give: the logarithm of the
 # gain, each offset, and the logarithm of the floor. They matter only with a few dozen rows, where
-# a class can be perfectly separated by luck.
+# a class can be perfectly separated by chance.
 _GAIN_PRIOR, _OFFSET_PRIOR, _FLOOR_PRIOR = 0.5, 2.0, 3.0
 
 

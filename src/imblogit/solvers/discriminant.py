@@ -1,7 +1,8 @@
 """Ridge discriminant analysis, with exact leave-one-out scores for a whole path of penalties.
 
-With row weights v, class means m_k, their mean m̄, offsets r = x − m_c of each row from its own
-class c, S = Σ v·rrᵀ and Q = (I + S / λ)⁻¹:
+Shapes: X is n × d, with K classes and L penalties. Slopes are L × K × d, scores L × n × K, and h
+is L × n. With row weights v of total N, class means m_k, their mean m̄, residuals r = x − m_c of
+each row from its own class c, S = Σ v·rrᵀ and Q = (I + S / λ)⁻¹:
 
     score_k(x) = (x − m̄)ᵀ Q (m_k − m̄)
 
@@ -54,44 +55,46 @@ def ridge_path(classes: Classes, scale: Array, penalties: Array, leave_out: bool
 def _among_features(
     classes: Classes, scale: Array, lambdas: Array, leave_out: bool
 ) -> tuple[Array, Array | None, Array]:
-    X, means = classes.X, classes.means
-    within = scatter(X, classes.weights) - (means.T * classes.totals) @ means
-    freedom = X.shape[0] - len(means)
-    _, vectors, lambdas, kept = _spectrum(within * scale * scale[:, None], lambdas, freedom)
-    vectors *= scale[:, None]
-    slopes = products(vectors, kept[:, None] * (classes.offsets @ vectors)).swapaxes(1, 2)
+    """The slopes, h and the λ used, from S = V·diag(s)·Vᵀ. Then Q = V·diag(q)·Vᵀ."""
+    X, M = classes.X, classes.means
+    S = scatter(X, classes.weights) - (M.T * classes.totals) @ M
+    _, V, lambdas, q = _spectrum(S * scale * scale[:, None], lambdas, X.shape[0] - len(M))
+    V *= scale[:, None]
+    slopes = products(V, q[:, None] * (classes.offsets @ V)).swapaxes(1, 2)
     if not leave_out:
         return slopes, None, lambdas
-    h, turned_means = np.empty((len(lambdas), X.shape[0])), means @ vectors
+    h, MV = np.empty((len(lambdas), X.shape[0])), M @ V
     for part in row_blocks(X):
-        r = dense(X[part]) @ vectors - turned_means[classes.codes[part]]
-        h[:, part] = kept @ np.square(r, out=r).T
+        rV = dense(X[part]) @ V - MV[classes.codes[part]]
+        h[:, part] = q @ np.square(rV, out=rV).T
     return slopes, h, lambdas
 
 
 def _among_rows(
     classes: Classes, scale: Array, lambdas: Array, leave_out: bool
 ) -> tuple[Array, Array | None, Array]:
-    """By Woodbury's identity, Qm = m − Rᵀ(RRᵀ + λ)⁻¹Rm, where R has the rows √v·r."""
-    codes, roots = classes.codes, np.sqrt(classes.weights)
-    X, means, offsets = classes.X * scale, classes.means * scale, classes.offsets * scale
-    to_means = X @ means.T
-    gram = scatter(X.T) - (to_means - (means @ means.T)[codes])[:, codes] - to_means.T[codes]
-    gram *= roots * roots[:, None]
-    values, vectors, lambdas, kept = _spectrum(gram, lambdas, len(codes) - len(means))
-    Rm = roots[:, None] * (X @ offsets.T - (means @ offsets.T)[codes])
-    # The combination of the rows r, and then of the rows x, that Q takes from each offset.
-    taken = roots[:, None] * products(
-        vectors, (kept / lambdas[:, None])[:, None] * (Rm.T @ vectors)
-    )
-    members = codes == np.arange(len(means))[:, None]
-    taken -= (members @ taken)[:, codes] * (classes.weights / classes.totals[codes])[:, None]
-    slopes = (offsets - products(X.T, taken.swapaxes(1, 2)).swapaxes(1, 2)) * scale
-    h = (kept * values) @ (vectors**2).T / classes.weights if leave_out else None
+    """The same from EEᵀ = U·diag(s)·Uᵀ, where E (n × d) has the rows √v·r.
+
+    By Woodbury's identity QΔ = Δ − Eᵀ·U·diag(q / λ)·Uᵀ·EΔ, for Δ = m_k − m̄.
+    """
+    codes, root_v = classes.codes, np.sqrt(classes.weights)
+    X, M, Delta = classes.X * scale, classes.means * scale, classes.offsets * scale
+    XM = X @ M.T
+    EE = scatter(X.T) - (XM - (M @ M.T)[codes])[:, codes] - XM.T[codes]
+    EE *= root_v * root_v[:, None]
+    s, U, lambdas, q = _spectrum(EE, lambdas, len(codes) - len(M))
+    E_Delta = root_v[:, None] * (X @ Delta.T - (M @ Delta.T)[codes])
+    # Δ − QΔ as a combination of the residuals r, and then of the rows x, which may be sparse.
+    dual = root_v[:, None] * products(U, (q / lambdas[:, None])[:, None] * (E_Delta.T @ U))
+    members = codes == np.arange(len(M))[:, None]
+    dual -= (members @ dual)[:, codes] * (classes.weights / classes.totals[codes])[:, None]
+    slopes = (Delta - products(X.T, dual.swapaxes(1, 2)).swapaxes(1, 2)) * scale
+    h = (q * s) @ (U**2).T / classes.weights if leave_out else None
     return slopes, h, lambdas
 
 
 def _left_out(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Array:
+    """The formula at the top of this module."""
     v, codes = classes.weights, classes.codes
     own = slice(None), np.arange(len(codes)), codes
     a = v / (classes.totals[codes] - v)
@@ -105,15 +108,15 @@ def _left_out(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Arra
 
 
 def _spectrum(matrix: Array, lambdas: Array, freedom: int) -> tuple[Array, Array, Array, Array]:
-    """Eigenvalues, eigenvectors, safe values of λ, and the share of each vector that Q keeps.
+    """Eigenvalues s, eigenvectors, safe values of λ, and q = 1 / (1 + s / λ) for each of those.
 
-    Where features are about as many as rows and λ is small, the residuals lie in a few of their
-    `freedom` dimensions. Left-out scores then move together, and can all look good by luck.
+    The residuals have `freedom` dimensions, and after Q in effect (Σq)² / Σq². Where features are
+    about as many as rows and λ is small, that is few. Left-out scores then move together, and can
+    all look good by chance, so such a λ is raised.
     """
-    values, vectors = np.linalg.eigh(matrix)
-    values = np.maximum(values, 0)
-    residual = np.append(np.zeros(max(freedom - len(values), 0)), values[-freedom:])
-    kept = 1 / (1 + residual / lambdas[:, None])
-    safe = kept.sum(axis=1) ** 2 / np.sum(kept**2, axis=1) >= _LEAST_FREEDOM * freedom
+    s, vectors = np.linalg.eigh(matrix)
+    s = np.maximum(s, 0)
+    q = 1 / (1 + np.append(np.zeros(max(freedom - len(s), 0)), s[-freedom:]) / lambdas[:, None])
+    safe = q.sum(axis=1) ** 2 / np.sum(q**2, axis=1) >= _LEAST_FREEDOM * freedom
     lambdas = np.maximum(lambdas, lambdas.min(initial=np.inf, where=safe))
-    return values, vectors, lambdas, 1 / (1 + values / lambdas[:, None])
+    return s, vectors, lambdas, 1 / (1 + s / lambdas[:, None])

@@ -1,4 +1,4 @@
-"""Smooth losses. Each maps logits to every row's loss ℓ, its pull −ℓ′ and its curvature ℓ″."""
+"""Smooth losses, which map logits f (n, or n × m) to every row's ℓ, u = −∂ℓ/∂f and W = ∂²ℓ/∂f²."""
 
 from collections.abc import Callable
 

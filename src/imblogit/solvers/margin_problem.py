@@ -27,7 +27,8 @@ class Margin:
 class Problem:
     """Minimise ‖w‖² / 2 + Σ (1 − y·(⟨x, w⟩ + b))₊² / (2·softness), with y = ±1.
 
-    A softness of 0 is the hard margin.
+    X is n × d, and a softness of 0 is the hard margin. The dual, over multipliers α ≥ 0 with
+    yᵀα = 0, is to maximise Σα − ‖Xᵀ(y·α)‖² / 2 − softness·‖α‖² / 2.
     """
 
     X: Matrix
@@ -47,8 +48,8 @@ class Problem:
         if not min(masses) > 0:
             return None
         multipliers *= np.mean(masses) / np.where(positive, *masses)
-        pull = self.X.T @ (self.y * multipliers)
-        dual = multipliers.sum() - (pull @ pull + self.softness * multipliers @ multipliers) / 2
+        w_dual = self.X.T @ (self.y * multipliers)
+        dual = multipliers.sum() - (w_dual @ w_dual + self.softness * multipliers @ multipliers) / 2
 
         logits = self.X @ slope if logits is None else logits
         shortfall = np.maximum(1 - self.y * (logits + intercept), 0)

@@ -1,6 +1,6 @@
 """A classifier on each class's few best markers, after nearest shrunken centroids.
 
-With Δ_k = m_k − m̄, the mean of class k less that of all rows, and t half of its largest entry:
+With Δ_k = m_k − m̄ (d), the mean of class k less that of all rows, and t half its largest entry:
 
     slope_k = sign(Δ_k) · (|Δ_k| − t)₊
 

@@ -1,4 +1,4 @@
-"""The exact max-margin solver (docs/methods.md)."""
+"""The exact max-margin solver: guess the support, pivot to the optimum, or fall back on stages."""
 
 from dataclasses import replace
 

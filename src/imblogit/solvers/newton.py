@@ -1,7 +1,9 @@
-"""Linear fits with a smooth loss ℓ, by Newton's method, and their left-out logits.
+"""Newton's method with an exact line search, and approximate leave-one-out by one more step.
 
-Minimise λ‖w‖² / 2 + Σ weight·ℓ(f), with f = ⟨x, w⟩ + b. At the optimum λw = Σ pull·x. The logits
-are n numbers, or n × m for a loss of several classes.
+    minimise λ‖w‖² / 2 + Σ weight·ℓ(f),   f = Xw + b
+
+X is n × d. For one output f has n entries and w has d; for m, they are n × m and d × m. With
+u = −weight·ℓ′(f) and W = weight·ℓ″(f), the optimum has λw = Xᵀu.
 """
 
 from dataclasses import dataclass
@@ -14,22 +16,20 @@ from imblogit.core.errors import PrecisionError
 from imblogit.solvers.losses import Loss
 from imblogit.solvers.smoother import Design, Smoother
 
-# One step is too few for a row that holds up this share of the objective, so it is refitted.
+# One step is too few for a row whose absence lowers the objective by this share. It is refitted.
 _PIVOTAL = 0.025
-# The most pivotal rows are, within this much arithmetic for a step of each, and 3 in any case.
-_WORK = 1e10
+# The limit on refits: as many as take this many operations for a step each, or this few.
+_WORK, _FEWEST_REFITS = 1e10, 3
 
 
 @dataclass(frozen=True)
 class Optimum:
-    """The pulls and curvatures include the weights."""
-
     slope: Array
     intercept: Numbers
     logits: Array
     value: float
-    pulls: Array
-    curvatures: Array
+    u: Array
+    W: Array
     smoother: Smoother
 
 
@@ -52,32 +52,32 @@ def minimise(
 
     def descent(length: float) -> float:
         """How fast the objective falls, that far along the present step."""
-        pulls = (loss(logits + length * change)[1].T * weights).T
-        return np.vdot(pulls, change) - l2 * np.vdot(slope + length * turn, turn)
+        u = (loss(logits + length * df)[1].T * weights).T
+        return np.vdot(u, df) - l2 * np.vdot(slope + length * dw, dw)
 
     def derivatives(logits: Array) -> tuple[Array, Array]:
-        pulls, curvatures = ((each.T * weights).T for each in loss(logits)[1:])
+        u, W = ((each.T * weights).T for each in loss(logits)[1:])
         # With no row short of its margin, any curvature gives a step that shrinks the slope.
-        return pulls, curvatures if curvatures.any() else curvatures + 1
+        return u, W if W.any() else W + 1
 
     value, previous, stalls, smoother = objective(slope, logits), np.inf, 0, None
     while True:
-        pulls, curvatures = derivatives(logits)
-        if smoother is None or not np.array_equal(curvatures, smoother.curvatures):
-            smoother = design.smoother(curvatures, l2)
-        turn, shift = smoother.step(pulls, slope)
-        change = X @ turn + shift
-        size = np.max(np.abs(change) / np.maximum(np.abs(logits), 1))
-        promised, before, length = descent(0), value, 1.0
-        if objective(slope + turn, logits + change) > before and descent(1) < 0 < promised:
+        u, W = derivatives(logits)
+        if smoother is None or not np.array_equal(W, smoother.W):
+            smoother = design.smoother(W, l2)
+        dw, db = smoother.step(u, slope)
+        df = X @ dw + db
+        size = np.max(np.abs(df) / np.maximum(np.abs(logits), 1))
+        decrement, before, length = descent(0), value, 1.0
+        if objective(slope + dw, logits + df) > before and descent(1) < 0 < decrement:
             # Unlike halving the step, this goes past the kink at which a far row enters.
             length = brentq(descent, 0, 1, xtol=1e-300, rtol=1e-9, disp=False)
-        slope, intercept = slope + length * turn, intercept + length * shift
-        logits = logits + length * change
+        slope, intercept = slope + length * dw, intercept + length * db
+        logits = logits + length * df
         value = objective(slope, logits)
         # One step without gain may only have brought a far row to its kink.
         stalls = 0 if value < before * (1 - 1e-13) or size < previous / 2 else stalls + 1
-        if size < tolerance or (stalls and promised < 1e-9 * value):
+        if size < tolerance or (stalls and decrement < 1e-9 * value):
             return Optimum(slope, intercept, logits, value, *derivatives(logits), smoother)
         if stalls > 2 or not value > 1e-200:
             raise PrecisionError("The fit has no optimum in double precision. Raise the penalty.")
@@ -91,19 +91,19 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
     comparison of rows from different fits, such as an AUC. With ρ the row's weight over that of
     the rest of its class, and A as in `smoother`, one Newton step moves its logit by
 
-        (1 − Aᵢᵢ·Wᵢ)⁻¹ · [ρ·(A·its class's pulls)ᵢ − (1 + ρ)·Aᵢᵢ·pullᵢ]
+        (1 − Aᵢᵢ·Wᵢ)⁻¹ · [ρ·(A·u of its class)ᵢ − (1 + ρ)·Aᵢᵢ·uᵢ]
     """
     rho = weights / np.maximum(np.bincount(codes, weights)[codes] - weights, 1e-300)
-    made_up = np.empty(fit.logits.shape)
+    A_u = np.empty(fit.logits.shape)
     for code in range(codes.max() + 1):
         own = codes == code
-        turn, shift = fit.smoother.step((fit.pulls.T * own).T, np.zeros(fit.slope.shape))
-        made_up[own] = (design.X @ turn + shift)[own]
-    moves = fit.smoother.without_each_row((fit.pulls.T * (1 + rho)).T, (made_up.T * rho).T)
+        dw, db = fit.smoother.step((fit.u.T * own).T, np.zeros(fit.slope.shape))
+        A_u[own] = (design.X @ dw + db)[own]
+    moves = fit.smoother.without_each_row((fit.u.T * (1 + rho)).T, (A_u.T * rho).T)
     logits = fit.logits + moves
-    held_up = -(fit.pulls * moves).reshape(len(codes), -1).sum(axis=1) / 2
-    most = max(int(_WORK / len(codes) / min(fit.logits.size, fit.slope.size) ** 2), 3)
-    for row in np.argsort(-held_up)[: min(np.sum(held_up > _PIVOTAL * fit.value), most)]:
+    drops = -(fit.u * moves).reshape(len(codes), -1).sum(axis=1) / 2
+    most = max(int(_WORK / len(codes) / min(fit.logits.size, fit.slope.size) ** 2), _FEWEST_REFITS)
+    for row in np.argsort(-drops)[: min(np.sum(drops > _PIVOTAL * fit.value), most)]:
         others = weights * (1 + rho[row] * (codes == codes[row]))
         others[row] = 0
         start = fit.slope, fit.intercept

@@ -1,4 +1,7 @@
-"""From held-out scores to a threshold, and how far each row moved it."""
+"""From held-out scores (n × K) to a threshold, and how far each row moved it.
+
+For two classes with leads z, the cut t minimises a smoothed P(z > t | first) + P(z < t | second).
+"""
 
 import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
@@ -9,6 +12,7 @@ from imblogit.solvers.moments import Leads, Pairs, tamed
 
 # Up to this many scores are taken for Gaussian; with more, their own shape shows through.
 _GAUSSIAN_ROWS = 100
+# A kernel estimate bins its scores this finely at most, which bounds its time.
 _KERNELS = 1000
 
 

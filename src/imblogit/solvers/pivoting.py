@@ -1,8 +1,12 @@
-"""The fast path: solve for a guessed support, and exchange rows until the guess is right.
+"""The fast path: block principal pivoting on the dual of `margin_problem.Problem`.
 
-Residuals are exact and corrections come from a single-precision factor, so each round that leaves
-the support alone is a step of iterative refinement. Rounds look only at a working set of rows near
-the margin; all the rows are checked once that is solved.
+On a guessed support of s rows, with their Gram matrix K (s × s), solve
+
+    (K + softness·I)·(y·α) + b = y,   Σ y·α = 0
+
+Rows with α < 0 then leave, and rows short of the margin enter. Residuals are exact and corrections
+come from a single-precision factor, so a round without exchanges is a step of iterative refinement.
+Rounds look only at a working set near the margin; all the rows are checked once that is solved.
 """
 
 import numpy as np
@@ -13,16 +17,19 @@ from imblogit.core.arrays import Array, Matrix
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import cholesky, cholesky_solve, dense, is_thin
 
-_ROUNDS = 60
-_PATIENCE = 6
+# Pivoting can cycle. It gives up after this many rounds, or this many without fewer exchanges.
+_ROUNDS, _PATIENCE = 60, 6
+# A tenth of the duality gap that is certified.
 _RESIDUAL = 1e-10
+# A guess with this many times d + 1 rows is too far from any support to be worth trimming.
+_OVERFULL = 1.3
 
 
 def pivot(problem: Problem, near: Array, weights: Array) -> Margin | None:
     """The certified optimum, or None if the exchanges do not settle."""
     # More rows than this make the system singular, or slower than the primal one.
     capacity = problem.X.shape[1] + 1
-    if np.count_nonzero(weights) > 1.3 * capacity:
+    if np.count_nonzero(weights) > _OVERFULL * capacity:
         return None
     work = _WorkingSet(problem, near)
     # From here on, `support` holds positions in the working set.
@@ -33,13 +40,17 @@ def pivot(problem: Problem, near: Array, weights: Array) -> Margin | None:
             if (factor := work.factor(support)) is None:
                 return None
             ones = cholesky_solve(factor, np.ones(len(support)))
-            pulls, intercept, residual, error = np.zeros(len(work.y)), 0.0, work.y[support], np.inf
-        # Solve (K + softness·I)·change + shift = residual, with the changes summing to 0.
+            y_alpha, intercept, residual, error = (
+                np.zeros(len(work.y)),
+                0.0,
+                work.y[support],
+                np.inf,
+            )
         free = cholesky_solve(factor, residual)
         shift = free.sum() / ones.sum()
-        pulls[support] += free - shift * ones
+        y_alpha[support] += free - shift * ones
         intercept += shift
-        slope, multipliers = pulls @ work.X, work.y * pulls
+        slope, multipliers = y_alpha @ work.X, work.y * y_alpha
         shortfall = 1 - work.y * (work.X @ slope + intercept) - problem.softness * multipliers
         residual = (work.y * shortfall)[support]
         previous, error = error, np.abs(residual).max()
@@ -58,8 +69,8 @@ def pivot(problem: Problem, near: Array, weights: Array) -> Margin | None:
             fewest, stalled = min(fewest, exchanges), 0 if exchanges < fewest else stalled + 1
             if stalled > _PATIENCE:
                 return None
-            room = max((capacity - np.sum(~leaving)) // 2, 1)
-            worst = entering[np.argsort(-shortfall[entering])[:room]]
+            vacancies = max((capacity - np.sum(~leaving)) // 2, 1)
+            worst = entering[np.argsort(-shortfall[entering])[:vacancies]]
             support, factor = np.union1d(support[~leaving], worst), None
         elif converged:
             everyone = np.bincount(work.rows, multipliers, len(problem.y))

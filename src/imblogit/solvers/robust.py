@@ -26,7 +26,7 @@ _STEADYING_ROWS = 10
 
 @dataclass(frozen=True)
 class Units:
-    """Each feature's `median`, and its `spread`: how far the values that differ from it reach.
+    """Each feature's `median`, and its `spread`: how far the values that differ from it go.
 
     A constant feature has an infinite spread. `surprise` is −log of the chance that a row has one
     given value other than the median.
@@ -40,11 +40,8 @@ class Units:
     def of(cls, X: Matrix) -> Self:
         n, d = X.shape
         sample = X[evenly(n, _SAMPLE_ROWS)]
-        median, spread, surprise = (
-            np.zeros(d),
-            np.zeros(d),
-            np.full(d, np.log(min(n, _SAMPLE_ROWS))),
-        )
+        median, spread = np.zeros((2, d))
+        surprise = np.full(d, np.log(sample.shape[0]))
         seen = np.unique(sample.indices) if sparse.issparse(X) else np.arange(d)
         columns = sample.T.tocsr() if sparse.issparse(X) else sample.T
         for part in np.array_split(seen, len(seen) // 8192 + 1):

@@ -1,9 +1,12 @@
-"""The path that always ends: ever harder soft margins, each solved exactly by Newton's method.
+"""The path that always ends: the augmented Lagrangian method for `margin_problem.Problem`.
 
-Carrying the multipliers from stage to stage (the augmented Lagrangian) reaches the hard margin
-while the systems are still well conditioned. On inseparable data the multipliers converge instead
-to a point common to both hulls. Ties and low rank need no special case, and since every
-factorisation is blind to the scale of a column, neither do mixed scales.
+With X (n × d), multipliers α (n) and a falling ε, each stage uses Newton's method to
+
+    minimise (softness + ε)·‖w‖² + Σ (1 + ε·α − y·f)₊²
+
+Carrying the multipliers from stage to stage reaches the hard margin while the systems are still
+well conditioned. On inseparable data they converge instead to a point common to both hulls. Ties
+and low rank need no special case, nor do mixed scales, since no factorisation minds them.
 """
 
 import numpy as np
@@ -15,8 +18,10 @@ from imblogit.core.errors import NotSeparableError, PrecisionError
 from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import cholesky, cholesky_solve, column_range, dense, scatter
 
-_STAGES = 100
-_NEWTON_STEPS = 100
+# Limits that guarantee an end; real problems stay far below them.
+_STAGES, _NEWTON_STEPS = 100, 100
+# ε falls by the first factor while the support changes, and by the second once it has settled.
+_CAREFUL, _BOLD = 30, 1000
 # Hulls that come this close in every feature, relative to its range, meet.
 _MEETING = 1e-11
 # The largest shortfall is kept this far above rounding, so that it still tells the support.
@@ -29,11 +34,11 @@ def solve_in_stages(problem: Problem) -> Margin:
     ranges = high - low
     X, basis = _at_most_square(problem.X, ranges)
     slope, intercept, multipliers = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
-    extra, settled = max(ranges @ ranges / 100, np.finfo(float).tiny), 0
+    epsilon, settled = max(ranges @ ranges / 100, np.finfo(float).tiny), 0
     for _ in range(_STAGES):
-        extra = extra if extra > problem.softness else 0.0
-        softness, before = problem.softness + extra, multipliers > 0
-        targets = 1 + extra * multipliers
+        epsilon = epsilon if epsilon > problem.softness else 0.0
+        softness, before = problem.softness + epsilon, multipliers > 0
+        targets = 1 + epsilon * multipliers
         slope, intercept = _minimise(X, y, targets, softness, slope, intercept)
         logits = X @ slope + intercept
         multipliers = np.maximum(targets - y * logits, 0) / softness
@@ -53,10 +58,11 @@ def solve_in_stages(problem: Problem) -> Margin:
                 "No hyperplane separates the two classes: their convex hulls overlap, so there is "
                 "no hard margin. Give a finite C for a soft margin, or use RebalancedClassifier."
             )
-        if not extra or not multipliers.any():
+        if not epsilon or not multipliers.any():
             break
         settled = settled + 1 if np.array_equal(before, multipliers > 0) else 0
-        extra = max(extra / (1000 if settled else 30), _SMALLEST_SHORTFALL / multipliers.max())
+        epsilon /= _BOLD if settled else _CAREFUL
+        epsilon = max(epsilon, _SMALLEST_SHORTFALL / multipliers.max())
     raise PrecisionError(
         "The margin is too thin, beside the largest feature, to be certified in double precision. "
         "Put the features on similar scales, or lower C."
@@ -83,13 +89,13 @@ def _minimise(
     shortfall = targets - y * (X @ slope + intercept)
     for _ in range(_NEWTON_STEPS):
         short = shortfall > 0
-        turn, shift = -slope, 0.0
+        dw, db = -slope, 0.0
         if short.any():
-            turn, shift = _newton_step(X[short], (y * shortfall)[short], softness, slope)
-        gain = y * (X @ turn + shift)
-        linear, quadratic = softness * np.array([slope @ turn, turn @ turn])
+            dw, db = _newton_step(X[short], (y * shortfall)[short], softness, slope)
+        gain = y * (X @ dw + db)
+        linear, quadratic = softness * np.array([slope @ dw, dw @ dw])
         length = _line_search(shortfall, gain, linear, quadratic)
-        slope, intercept = slope + length * turn, intercept + length * shift
+        slope, intercept = slope + length * dw, intercept + length * db
         shortfall = targets - y * (X @ slope + intercept)
         if np.abs(shortfall[short != (shortfall > 0)]).max(initial=0) < 1e-13:
             break
@@ -106,7 +112,7 @@ def _newton_step(X: Matrix, residual: Array, softness: float, slope: Array) -> t
     hessian.flat[:: d + 1] += softness
     factor = cholesky(hessian)
     if factor is not None and np.min(factor.diagonal() / size) > 1e-4:
-        turn = cholesky_solve(factor, X.T @ centred - softness * slope)
+        dw = cholesky_solve(factor, X.T @ centred - softness * slope)
     else:
         memory.require(24 * (n + d) * d, "This ill-conditioned margin", "Use fewer rows.")
         root = np.sqrt(softness)
@@ -114,8 +120,8 @@ def _newton_step(X: Matrix, residual: Array, softness: float, slope: Array) -> t
             [[dense(X) - centre, centred[:, None]], [root * np.eye(d), -root * slope[:, None]]]
         )
         r = np.asarray(np.linalg.qr(stacked, mode="r"))
-        turn = linalg.solve_triangular(r[:d, :d], r[:d, d])
-    return turn, residual.mean() - centre @ turn
+        dw = linalg.solve_triangular(r[:d, :d], r[:d, d])
+    return dw, residual.mean() - centre @ dw
 
 
 def _line_search(shortfall: Array, gain: Array, linear: float, quadratic: float) -> float:

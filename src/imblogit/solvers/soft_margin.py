@@ -1,11 +1,11 @@
 """Classifiers that heed the rows near the boundary, with every class given the same total weight.
 
 For two classes, the soft margin: minimise softness·‖w‖² / 2 + Σ weight·(1 − y·f)₊². At the optimum
-w ∝ Σ pull·x, and dividing by the pull on one side makes w the difference of a point in each side's
-convex hull: the two means for a great softness, and the nearest points for none. That keeps its
-scale when a row is left out, by one Newton step that holds the support fixed.
+w ∝ Xᵀu (see `newton`), and dividing by one side's Σu makes w the difference of a point in each
+side's convex hull: the two means for a great softness, and the nearest points for none. That keeps
+its scale when a row is left out, by one Newton step that holds the support fixed.
 
-For more classes, the softmax. It gains on the discriminant only with many rows for each feature.
+For more classes, the softmax.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,11 @@ from imblogit.solvers.smoother import Design, OneOutput
 # A Newton step costs rows·min(rows, parameters)². Common classes are thinned to keep that within
 # this, which takes some hundredths of a second.
 _WORK = 1e9
-_SOFTMAX_ROWS_PER_FEATURE = 4
+# With fewer rows than these, a softmax gains nothing on the discriminant.
+_SOFTMAX_ROWS_PER_FEATURE, _SOFTMAX_ROWS_PER_CLASS = 4, 20
+# The logistic loss bends an eighth as much as the squared hinge, and about a fifth of that in its
+# tails. With this weight, a softness means about the same for both.
+_SOFTMAX_WEIGHT = 40
 
 
 def rows_within_budget(counts: Array, d: int) -> int:
@@ -31,9 +35,8 @@ def rows_within_budget(counts: Array, d: int) -> int:
     affordable = max(_WORK / (d * (len(counts) - 1)) ** 2, np.cbrt(_WORK) * (len(counts) == 2))
     kept = np.cumsum(len(counts) - np.searchsorted(np.sort(counts), np.arange(1, counts.max() + 1)))
     most = int(np.sum(kept <= affordable))
-    if len(counts) > 2 and (most < 20 or kept[most - 1] < _SOFTMAX_ROWS_PER_FEATURE * d):
-        return 0
-    return most
+    too_few = most < _SOFTMAX_ROWS_PER_CLASS or kept[most - 1] < _SOFTMAX_ROWS_PER_FEATURE * d
+    return 0 if len(counts) > 2 and too_few else most
 
 
 def margin_path(
@@ -64,7 +67,7 @@ def _two_classes(
     y, start = 2.0 * codes - 1, None
     for softness in softnesses:
         fit = minimise(design, squared_hinge_loss(y), weights / 2, l2=softness, start=start)
-        start, slope = (fit.slope, fit.intercept), fit.pulls @ X / fit.pulls[y > 0].sum()
+        start, slope = (fit.slope, fit.intercept), fit.u @ X / fit.u[y > 0].sum()
         scores = np.outer(softness * _hull_scores(fit, design, y), [0, 1]) if leave_out else None
         yield np.outer([0, 1], slope), scores
 
@@ -75,8 +78,7 @@ def _more_classes(
     basis, loss = helmert(codes.max() + 1), softmax_loss(codes)
     start = np.zeros((X.shape[1], len(basis))), np.zeros(len(basis))
     for softness in softnesses:
-        # The logistic loss bends an eighth as much as the squared hinge, and less in its tails.
-        problem = design, loss, 40 * weights / softness
+        problem = design, loss, _SOFTMAX_WEIGHT * weights / softness
         fit = minimise(*problem, start=start, tolerance=0.02)
         start = fit.slope, fit.intercept
         scores = (left_out(*problem, codes, fit) - fit.intercept) @ basis if leave_out else None
@@ -84,15 +86,15 @@ def _more_classes(
 
 
 def _hull_scores(fit: Optimum, design: Design, y: Array) -> Array:
-    """⟨x, w⟩ over the pull on one side, both without the row."""
-    smoother, W, side = fit.smoother, fit.curvatures, y > 0
+    """⟨x, w⟩ over one side's Σu, both without the row."""
+    smoother, W, side = fit.smoother, fit.W, y > 0
     assert isinstance(smoother, OneOutput)
-    shares = smoother.unexplained()
-    # Taking a row out is like adding the opposite of this pull to it.
-    pulls = fit.pulls / shares
-    own = np.divide(1 - shares, W, out=np.zeros(len(W)), where=W > 0)
-    scores = fit.logits - fit.intercept - pulls * (own - smoother.intercept_response())
-    turn, shift = smoother.step(W * side, np.zeros(len(fit.slope)))
-    total = fit.pulls[side].sum()
-    # Where one row holds nearly all of the pull, others would step in.
-    return scores / np.maximum(total - pulls * (side - design.X @ turn - shift), total / 4)
+    kept = smoother.one_less_leverage()
+    # Taking a row out is like adding the opposite of this to its u.
+    u_out = fit.u / kept
+    A_ii = np.divide(1 - kept, W, out=np.zeros(len(W)), where=W > 0)
+    scores = fit.logits - fit.intercept - u_out * (A_ii - smoother.intercept_response())
+    dw, db = smoother.step(W * side, np.zeros(len(fit.slope)))
+    total = fit.u[side].sum()
+    # Where one row holds nearly all of Σu, others would step in.
+    return scores / np.maximum(total - u_out * (side - design.X @ dw - db), total / 4)

@@ -1,5 +1,6 @@
-"""A cheap guess at the support vectors, by coordinate ascent on the dual.
+"""A cheap guess at the support vectors: dual coordinate ascent with shrinking.
 
+It maximises the dual of `margin_problem.Problem` one multiplier at a time, for X (n × d).
 A row is read once per sweep and updates the slope at once, which no sequence of matrix products
 can match; hence Numba. Rows are centred implicitly, so X is neither copied nor made dense.
 """
@@ -15,12 +16,17 @@ from scipy import sparse
 from imblogit.core.arrays import Array
 from imblogit.solvers.margin_problem import Margin, Problem
 
+# Longer steps converge for any factor below 2, and with correlated rows faster.
 _OVERRELAXATION = 1.35
 # The price of Σ y·multiplier ≠ 0, as a share of a row's squared length.
 _STIFFNESS = 0.05
 # Root-mean-square distances from the margin: where set-aside rows get a second look, where the
 # support is nearly always right, and where the answer is exact.
 _SECOND_LOOK, _ROUGH, _EXACT = 0.02, 0.005, 1e-12
+# The working set also gets the rows next nearest to the margin, since some of them will enter.
+_SPARE_SHARE, _SPARE_ROWS = 0.06, 8
+# Inseparable rows never let the residual fall to this share when the sweeps double.
+_PROGRESS = 0.85
 
 
 def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -52,7 +58,9 @@ def guess_support(problem: Problem) -> Margin | tuple[Array, Array]:
         if margin := problem.certify(slope, intercept, multipliers, logits):
             return margin
     slack[multipliers > 0] = -np.inf
-    near = np.argsort(slack)[: int(1.06 * np.count_nonzero(multipliers)) + 8]
+    near = np.argsort(slack)[
+        : int((1 + _SPARE_SHARE) * np.count_nonzero(multipliers)) + _SPARE_ROWS
+    ]
     return near, multipliers[near]
 
 
@@ -69,8 +77,8 @@ def _ascend(
     """The multipliers, each row's slack when it was last visited, and the last sweep's residual."""
     n, d = len(y), len(centre)
     multipliers, slack, along, lengths = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
-    # The slope is pull − imbalance·centre, where pull = Σ y·multiplier·x.
-    pull, imbalance, pull_along, centre_square = np.zeros(d), 0.0, 0.0, np.sum(centre * centre)
+    # The slope is w_raw − imbalance·centre, where w_raw = Σ y·multiplier·x.
+    w_raw, imbalance, w_along, centre_square = np.zeros(d), 0.0, 0.0, np.sum(centre * centre)
     # An augmented Lagrangian drives the imbalance to 0, and its multiplier is the intercept.
     intercept, stiffness, cutoff, residual = 0.0, 0.0, 1e30, 1.0
     rows, count, looked_again, state = np.arange(n), n, False, 1
@@ -86,7 +94,7 @@ def _ascend(
                 along[i] = _dot(row, where, centre)
                 lengths[i] = _dot(row, where[:0], row) - 2 * along[i] + centre_square
                 stiffness += (_STIFFNESS * lengths[i] - stiffness) / (kept + 1)
-            logit = _dot(row, where, pull) - pull_along + intercept
+            logit = _dot(row, where, w_raw) - w_along + intercept
             logit += imbalance * (stiffness + centre_square - along[i])
             old = multipliers[i]
             slack[i] = y[i] * logit - 1 + softness * old
@@ -97,22 +105,21 @@ def _ascend(
             used += new > 0
             if new != old:
                 multipliers[i], step = new, y[i] * (new - old)
-                _add(step, row, where, pull)
+                _add(step, row, where, w_raw)
                 imbalance += step
-                pull_along += step * along[i]
+                w_along += step * along[i]
                 squares += slack[i] ** 2
         intercept += stiffness * imbalance
         residual = np.sqrt(squares / max(used, 1)) + abs(stiffness * imbalance) / 10
         # The nearer the support is to d rows, the more a small residual can still hide.
-        room = min(1, max(2.5 * (1 - used / (d + 1)), 0.1) ** 2)
-        count, cutoff = kept, max(1.2 * residual, 0.05) / np.sqrt(room)
-        if residual < _SECOND_LOOK * room and not looked_again:
+        fineness = min(1, max(2.5 * (1 - used / (d + 1)), 0.1) ** 2)
+        count, cutoff = kept, max(1.2 * residual, 0.05) / np.sqrt(fineness)
+        if residual < _SECOND_LOOK * fineness and not looked_again:
             rows, count, looked_again = np.arange(n), n, True
-        elif residual < tolerance * room or (sweep > 15 and used > 3 * d):
+        elif residual < tolerance * fineness or (sweep > 15 and used > 3 * d):
             break
         if sweep == milestone:
-            # Inseparable rows never let the residual fall.
-            if residual > 0.85 * residual_then:
+            if residual > _PROGRESS * residual_then:
                 break
             milestone, residual_then = 2 * milestone, residual
     return multipliers, slack, residual

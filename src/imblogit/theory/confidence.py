@@ -57,9 +57,9 @@ def _posterior(s: Array, pi: Array, signal: Array) -> Array:
 
 def _projection(pi: Array, signal: Array, *more_edges: Array) -> tuple[Array, Array, Array]:
     """Quadrature nodes and masses for s = Y·signal + G, and P(Y = 1 | s) at the nodes."""
-    reach = np.abs(signal) + NORMAL_EDGES[-1]
+    bound = np.abs(signal) + NORMAL_EDGES[-1]
     bends = (SIGMOID_EDGES - logit(pi)) / (2 * np.where(signal == 0, 1, signal))
     edges = np.concatenate([NORMAL_EDGES + signal, NORMAL_EDGES - signal, bends, *more_edges], -1)
-    s, width = panel_rule(np.clip(edges, -reach, reach))
+    s, width = panel_rule(np.clip(edges, -bound, bound))
     mass = width * (pi * density(s - signal) + (1 - pi) * density(s + signal))
     return s, mass, _posterior(s, pi, signal)

@@ -27,7 +27,7 @@ def logistic_loss(mean: Array, spread: Array, gamma: Array) -> tuple[Array, Arra
     """Integrates over the training margin, where the integrand is explicit and smooth."""
     mean, spread, gamma = mean[..., None], spread[..., None], gamma[..., None]
     normal = unchecked_prox(mean + spread * gaussian.NORMAL_EDGES, gamma)
-    # The loss bends at 0, and the prox where its pull equals the spread.
+    # The loss bends at 0, and the prox where its displacement equals the spread.
     bend = np.log1p(gamma / spread)
     bends = np.concatenate([gaussian.SIGMOID_EDGES + centre for centre in (0 * bend, bend)], -1)
     bends = np.clip(bends, normal[..., :1], normal[..., -1:])
@@ -35,8 +35,8 @@ def logistic_loss(mean: Array, spread: Array, gamma: Array) -> tuple[Array, Arra
     margin, slope = inverse_prox(p, gamma)
     mass = width * gaussian.density((margin - mean) / spread) / spread
     u = expit(-p)
-    pulled = mass * slope * u
-    return pulled.sum(-1), (pulled * u).sum(-1), (mass * u * expit(p)).sum(-1)
+    u_mass = mass * slope * u
+    return u_mass.sum(-1), (u_mass * u).sum(-1), (mass * u * expit(p)).sum(-1)
 
 
 def hard_margin_loss(mean: Array, spread: Array, gamma: Array) -> tuple[Array, Array, Array]:
@@ -88,8 +88,8 @@ class Equations:
             share = self.pi * self.minority_weight
             curvature = share * (1 - self.pi) / (share + 1 - self.pi)
             gamma = noise / (self.l2 + curvature * noise * delta / 4)
-            pull = 2 * curvature * gamma * delta
-            spread = min(2.0, pull * np.sqrt(mu**2 + 1 / (4 * curvature * delta)))
+            gain = 2 * curvature * gamma * delta
+            spread = min(2.0, gain * np.sqrt(mu**2 + 1 / (4 * curvature * delta)))
             signal = mu**2 / np.sqrt(mu**2 + 1 / (4 * curvature * delta))
             beta0 = np.log(share / (1 - self.pi))
         return np.array([signal, np.log(spread), beta0 / (1 + spread), np.log(gamma)])
@@ -150,12 +150,14 @@ class Equations:
             signal[:, None] + _SIGNS * beta0[:, None], spread[:, None], gamma[:, None] * weights
         )
         inverse = 1 / ((curvature @ shares)[:, None] * self.eigenvalues + self.l2)
-        pull = (u @ shares)[:, None] * inverse
+        beta_per_mean = (u @ shares)[:, None] * inverse
         noise = (u_squared @ (shares * weights))[:, None] * inverse**2
         # The expected square of β along each eigenvector.
-        beta_squares = pull**2 * self.mean_squares + noise * self.counts_per_row * self.eigenvalues
+        beta_squares = (
+            beta_per_mean**2 * self.mean_squares + noise * self.counts_per_row * self.eigenvalues
+        )
         residuals = [
-            (pull @ self.mean_squares - signal) / spread,
+            (beta_per_mean @ self.mean_squares - signal) / spread,
             np.log(beta_squares @ self.eigenvalues / spread**2) / 2,
             np.log(shares[0] * u[:, 0] / (shares[1] * u[:, 1])),
             np.log(inverse @ (self.counts_per_row * self.eigenvalues) / gamma),

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize.elementwise import find_root
 from scipy.special import ndtr, ndtri
 
-from imblogit.core.arrays import Numbers
+from imblogit.core.arrays import Array, Numbers
 from imblogit.theory.arguments import checked
 from imblogit.theory.separable import max_margin
 
@@ -33,15 +34,15 @@ def plan(pi: ArrayLike, mu: ArrayLike, dim: ArrayLike, target_error: ArrayLike) 
     # The difference of the class means has ρ⁻² = 1 + 1 / (4·mu²·δ·π(1 − π)).
     delta = rho**4 / (4 * signal**2 * pi * (1 - pi) * (1 - rho**2))
 
-    # Max-margin's ρ rises with δ until separability ends, and never exceeds that rule's.
-    low, high = np.log(delta), np.log(delta) + 60
-    for _ in range(48):
-        middle = (low + high) / 2
-        short = max_margin(pi, mu, np.exp(middle)[None]).rho[0] < rho
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
-    reached = max_margin(pi, mu, np.exp(high)[None]).rho[0] >= rho
+    # Max-margin's ρ rises with δ until separability ends, and never exceeds that rule's. Past that
+    # end it counts as 1, so a target out of reach leaves a jump and no root.
+    def excess(log_delta: Array, pi: Array, mu: Array, rho: Array) -> Array:
+        return np.nan_to_num(max_margin(pi, mu, np.exp(log_delta)[None]).rho[0], nan=1) - rho
+
+    root = find_root(excess, (np.log(delta) - 1, np.log(delta) + 60), args=(pi, mu, rho))
+    reached = np.abs(root.f_x) < 1e-9
     return Plan(
-        max_margin=np.where(possible & reached, np.ceil(dim * np.exp(high)), np.inf)[()],
+        max_margin=np.where(possible & reached, np.ceil(dim * np.exp(root.x)), np.inf)[()],
         mean_difference=np.where(possible, np.ceil(dim * delta), np.inf)[()],
         bayes_error=ndtr(-mu),
     )

@@ -36,5 +36,5 @@ def unchecked_prox(x: Array, gamma: Array) -> Array:
 
 def inverse_prox(p: Numbers, gamma: Numbers) -> tuple[Array, Array]:
     """The x that `prox` sends to p, and dx/dp."""
-    pull = gamma * expit(-p)
-    return p - pull, 1 + pull * expit(p)
+    displacement = gamma * expit(-p)
+    return p - displacement, 1 + displacement * expit(p)

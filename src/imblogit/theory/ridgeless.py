@@ -1,10 +1,15 @@
 """How logistic regression approaches max-margin as its penalty vanishes."""
 
 import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr
 
-from imblogit.theory.gaussian import density, log_partial_moments, panel_rule
+from imblogit.theory.gaussian import density, panel_rule
 from imblogit.theory.nonseparable import logistic
 from imblogit.theory.separable import max_margin
+
+# Below this the quadrature cannot tell an angle from 0.
+_NO_ANGLE = 1e-6
 
 
 def ridgeless_angle(pi: float, mu: float, delta: float, l2: float) -> float:
@@ -23,13 +28,12 @@ def ridgeless_angle(pi: float, mu: float, delta: float, l2: float) -> float:
         shortfall = y * (hard.margin_logit(y) - hard.test_mean(y))
         classes.append((share * width * density(noise) * displacement, shortfall))
 
-    low, high = 0.0, np.pi / 2
-    for _ in range(45):
-        angle = (low + high) / 2
+    def excess(angle: float) -> float:
         cosine, sine = np.cos(angle), np.sin(angle)
-        joint = sum(
-            weights @ (sine * np.exp(log_partial_moments((shortfall - cosine * noise) / sine)[1]))
-            for weights, shortfall in classes
-        )
-        low, high = (low, angle) if hard.rho * soft.rho + delta * joint > cosine else (angle, high)
-    return float(angle)
+        joint = 0.0
+        for weights, shortfall in classes:
+            t = (shortfall - cosine * noise) / sine
+            joint += sine * weights @ (t * ndtr(t) + density(t))
+        return hard.rho * soft.rho + delta * joint - cosine
+
+    return brentq(excess, _NO_ANGLE, np.pi / 2) if excess(_NO_ANGLE) < 0 else 0.0

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize.elementwise import find_root
 from scipy.special import ndtr
 
 from imblogit.core.arrays import Array, Numbers
@@ -102,21 +103,22 @@ def separability_threshold(pi: ArrayLike, mu: ArrayLike) -> Numbers:
     2.0
     """
     pi, mu = checked(pi=pi, mu=mu)
-    log_shares, log_distance = _logs(pi, mu)
-    # The margin rises with u, from below zero where both z < −mu to above it at u = 1.
-    low, high = log_shares.sum(axis=0) - (mu + 3) ** 2 / 2, np.zeros_like(mu)
-    z = None
-    for _ in range(56):
-        log_u = (low + high) / 2
-        z = inverse_g1(log_u - log_shares, z)
+
+    def solved(log_u: Array, pi: Array, mu: Array) -> tuple[Array, Array]:
+        """Twice the margin, and log δ."""
+        log_shares, log_distance = _logs(pi, mu)
+        z = inverse_g1(log_u - log_shares)
         log_g2 = np.logaddexp(*(log_shares + log_partial_moments(z)[2]))
         # The positive root of δ·E g₂ + (2·mu·u·δ)² = 1.
         log_root = np.logaddexp(2 * log_g2, 2 * (np.log(2) + log_distance + log_u)) / 2
         log_delta = np.log(2) - np.logaddexp(log_g2, log_root)
-        separable = z.sum(axis=0) + 2 * mu * np.exp(log_distance + log_u + log_delta) > 0
-        low, high = np.where(separable, low, log_u), np.where(separable, log_u, high)
+        return z.sum(axis=0) + 2 * mu * np.exp(log_distance + log_u + log_delta), log_delta
+
+    # The margin rises with u, from below zero where both z < −mu to above it at u = 1.
+    bracket = np.log(pi * (1 - pi)) - (mu + 3) ** 2 / 2, 0
+    root = find_root(lambda *at: solved(*at)[0], bracket, args=(pi, mu))
     with np.errstate(over="ignore"):
-        return np.exp(log_delta)
+        return np.exp(solved(root.x, pi, mu)[1])
 
 
 def _logs(pi: Array, mu: Array) -> tuple[Array, Array]:

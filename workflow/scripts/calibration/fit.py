@@ -8,7 +8,7 @@ from scipy.special import expit
 from common import steps
 from common.dataset import Dataset
 from common.simulation import Noise, labels, logistic
-from common.tables import with_facts
+from common.tables import stacked
 from imblogit import metrics, theory
 
 # The test rows are dealt into this many parts, whose jackknife values give the sampling error.
@@ -33,17 +33,12 @@ def reliability(
 
 
 def calibration_metrics(
-    rng: Generator,
-    *,
-    d: int,
-    base: dict[str, float],
-    pi: list[float],
-    mu: list[float],
-    delta: list[float],
+    rng: Generator, *, d: int, base: dict[str, float], **sweeps: list[float]
 ) -> pd.DataFrame:
-    noise, fits = Noise(rng, int(np.ceil(d * max(*delta, base["delta"]))), d), []
-    for varied, values in {"pi": pi, "mu": mu, "delta": delta}.items():
-        for value in values:
+    """`sweeps` has the values of pi, mu and delta, each of which is varied alone."""
+    noise, fits = Noise(rng, int(np.ceil(d * max(*sweeps["delta"], base["delta"]))), d), []
+    for varied in ("pi", "mu", "delta"):
+        for value in sweeps[varied]:
             setting = base | {varied: value}
             y = labels(round(setting["delta"] * d), setting["pi"])
             fits.append({"varied": varied, "x": value} | noise.max_margin(y, setting["mu"]))
@@ -57,9 +52,8 @@ def imdb_reliability(rng: Generator, data: Dataset, *, pi: list[float], l2: floa
     for share in pi:
         X, codes = data.cut(share).train()
         slope, intercept = logistic(X, codes, l2, len(codes) / (2 * np.bincount(codes)[codes]))
-        rows = np.append(
-            majority, rng.permutation(minority)[: int(len(majority) * share / (1 - share))]
-        )
+        rare = rng.permutation(minority)[: int(len(majority) * share / (1 - share))]
+        rows = np.append(majority, rare)
         labels, confidence = test_codes[rows], expit(X_test[rows] @ slope + intercept)
         for part in range(_PARTS):
             mine = np.arange(len(rows)) % _PARTS == part
@@ -69,10 +63,8 @@ def imdb_reliability(rng: Generator, data: Dataset, *, pi: list[float], l2: floa
             )
             error = _PARTS * whole - (_PARTS - 1) * rest
             bins = metrics.reliability(labels[mine], confidence[mine])
-            parts.append(
-                bins.assign(pi=share, stage="rebalanced", calibration_error=error, fold=part)
-            )
-    return with_facts(pd.concat(parts), data.facts())
+            parts.append(bins.assign(pi=share, calibration_error=error, fold=part))
+    return stacked(*parts, **data.facts()).assign(stage="rebalanced")
 
 
 if __name__ == "__main__":

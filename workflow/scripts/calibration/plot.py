@@ -24,40 +24,26 @@ def reliability(table: pd.DataFrame) -> Figure:
         ax.plot([0, 1], [0, 1], color=GREY, linestyle=":")
         for line, (stage, group) in enumerate(rows.groupby("stage")):
             colour, marker = _STAGES[stage]
-            curve, bins = where(group, part="theory"), where(group, part="bins")
+            curve, bins = where(group, series="theory"), where(group, series="bins")
             ax.plot(curve.confidence, curve.value, color=colour)
-            joined = "none" if "theory" in set(table.part) else "-"
-            ax.plot(
-                bins.confidence,
-                bins.value,
-                marker=marker,
-                linestyle=joined,
-                color=colour,
-                markerfacecolor="white",
-            )
-            error = max(where(group, part="simulation").value.iloc[0], 0)
+            joined = "none" if "theory" in set(table.series) else "-"
+            look = {"marker": marker, "color": colour, "markerfacecolor": "white"}
+            ax.plot(bins.confidence, bins.value, linestyle=joined, **look)
+            error = max(where(group, series="simulation").value.iloc[0], 0)
             ax.text(0.03, 0.92 - 0.1 * line, f"CE {error:.4f}", color=colour, fontsize=8)
-        ax.set(
-            title=rf"$\pi$ = {pi:.3g}",
-            xlabel="confidence",
-            aspect="equal",
-            xticks=[0, 0.5, 1],
-            yticks=[0, 0.5, 1],
-        )
+        ax.set(title=rf"$\pi$ = {pi:.3g}", xlabel="confidence", aspect="equal")
+        ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     axes[0].set_ylabel("true share of the minority")
     keys = {stage: key(*_STAGES[stage], "none") for stage in table.stage.unique()}
-    limit = {"limit": key(MINORITY)} if "theory" in set(table.part) else {}
+    limit = {"limit": key(MINORITY)} if "theory" in set(table.series) else {}
     legend(figure, keys | limit | {"perfect calibration": key(GREY, linestyle=":")})
     return figure
 
 
 def imdb_reliability(table: pd.DataFrame) -> Figure:
-    figure = reliability(table)
-    facts = table.attrs
-    figure.suptitle(
-        f"{facts['source']}\n{facts['counts'][0]:,} majority training rows, d = {facts['d']:,}",
-        parse_math=False,
-    )
+    figure, facts = reliability(table), table.attrs
+    sizes = f"{facts['counts'][0]:,} majority training rows, d = {facts['d']:,}"
+    figure.suptitle(f"{facts['source']}\n{sizes}", parse_math=False)
     figure.set_figheight(3)
     return figure
 

@@ -17,37 +17,37 @@ def reliability(fits: pd.DataFrame, *, n: int, d: int, mu: float, **_: object) -
     rho = theory.max_margin(table.pi, mu, n / d).rho
     expected = theory.calibration(table.pi, mu, rho, 0).calibration_error
     table["limit"] = np.where(table.stage == "rebalanced", expected, 0)
-    table["limit"] = table.limit.where(table.part == "simulation")
-    fine = crossed(
-        stage="rebalanced", pi=fits.pi.unique(), confidence=np.linspace(0.005, 0.995, 100)
-    )
+    table["limit"] = table.limit.where(table.series == "simulation")
+    confidence = np.linspace(0.005, 0.995, 100)
+    fine = crossed(stage="rebalanced", pi=fits.pi.unique(), confidence=confidence)
     rho = theory.max_margin(fine.pi, mu, n / d).rho
     frequency = theory.reliability_curve(fine.confidence, fine.pi, mu, rho, 0)
     return stacked(table, curves(fine, {"frequency": frequency}))
 
 
 def imdb_reliability(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
-    totals = fits.assign(confidence=fits.confidence * fits.n, value=fits.frequency * fits.n)
-    bins = totals.groupby(["pi", "stage", "bin"])[["n", "confidence", "value"]].sum()
-    bins = bins[bins.n >= _SMALLEST_BIN]
-    bins[["confidence", "value"]] = bins[["confidence", "value"]].div(bins.n, axis=0)
+    """Bins pooled over the folds, with a standard error from how the folds differ."""
+    keys, hits = ["pi", "stage", "bin"], fits.frequency * fits.n
+    rows = fits.assign(confidence=fits.confidence * fits.n, value=hits)
+    pooled = rows.groupby(keys)[["value", "n"]].transform("sum")
+    rows["se"] = (hits - fits.n * pooled.value / pooled.n) ** 2
+    sums = rows.groupby(keys)[["n", "confidence", "value", "se"]].sum().eval("se = sqrt(se)")
+    bins = sums[sums.n >= _SMALLEST_BIN].div(sums.n, axis=0).dropna()
     folds = fits.drop_duplicates(["pi", "stage", "fold"])
     return stacked(
-        bins.reset_index().assign(part="bins", quantity="frequency"),
+        bins.reset_index().drop(columns=["bin", "n"]).assign(series="bins", quantity="frequency"),
         simulation(folds[["pi", "stage"]], {"calibration_error": folds.calibration_error}),
     )
 
 
-def calibration_metrics(fits: pd.DataFrame, *, base: dict[str, float], **_: object) -> pd.DataFrame:
+def calibration_metrics(fits: pd.DataFrame, *, d: int, base: dict, **_: object) -> pd.DataFrame:
+    cells = fits[["varied", "x"]].assign(minority_rows=fits.share * fits.n)
     limits = _limits(fits.share, fits.mu, fits.n / fits.d)
-    parts = [simulation(fits[["varied", "x"]], _metrics(fits.share, fits.mu, fits.rho), limits)]
+    parts = [simulation(cells, _metrics(fits.share, fits.mu, fits.rho), limits)]
     for varied, rows in fits.groupby("varied", sort=False):
         fine = crossed(varied=varied, x=np.linspace(rows.x.min(), rows.x.max(), 60))
-        parts.append(curves(fine, _limits(**base | {varied: fine.x})))
-    rarest = fits.groupby(["varied", "x"]).apply(
-        lambda f: (f.share * f.n).min(), include_groups=False
-    )
-    parts[0] = parts[0].join(rarest.rename("minority_rows"), on=["varied", "x"])
+        at = base | {varied: fine.x}
+        parts.append(curves(fine.assign(minority_rows=at["pi"] * at["delta"] * d), _limits(**at)))
     return stacked(*parts, _monotonicity(0.5), _monotonicity(0.25))
 
 
@@ -63,7 +63,7 @@ def _monotonicity(largest_pi: float) -> pd.DataFrame:
         {"quantity": name, "varied": varied, "value": np.nanmax(np.diff(values, axis=axis))}
         for name, values in found.items()
         for axis, varied in enumerate(axes)
-    ).assign(part="largest rise", largest_pi=largest_pi)
+    ).assign(series="check", largest_pi=largest_pi)
 
 
 def _limits(pi: Numbers, mu: Numbers, delta: Numbers) -> dict[str, Array]:

@@ -41,8 +41,10 @@ def _typed(value: Any, schema: dict[str, Any], written: list[Any]) -> Any:
         known, others = schema.get("properties", {}), schema.get("additionalProperties") or {}
         written = [each for each in written if isinstance(each, dict)]
         names = [name for each in written for name in each]
-        entries = {name: entry["default"] for name, entry in known.items() if "default" in entry}
-        entries |= {_as_written(name, names): entry for name, entry in value.items()}
+        entries = {_as_written(name, names): entry for name, entry in value.items()}
+        entries |= {
+            k: e["default"] for k, e in known.items() if "default" in e and k not in entries
+        }
         return {
             name: _typed(entry, known.get(name, others), [w[name] for w in written if name in w])
             for name, entry in entries.items()

@@ -10,13 +10,14 @@ from common.artifacts import load_table
 from common.jobs import blaming_settings, producing
 from common.receipts import recorded
 from common.recipes import used
+from common.tables import drawn
 from imblogit.diagnosis.style import styled
 
 
 def plot(script: dict[str, Any]) -> None:
     name = (job := script["snakemake"]).rule.removeprefix("plot_")
     with producing(job), styled():
-        table = load_table(job.input[0])
+        table = drawn(load_table(job.input[0]))
         captions = used(Path(script["__file__"]).with_name("captions.yaml"))
         text = _filled(yaml.safe_load(captions.read_bytes())[name]["caption"], table.attrs)
         with blaming_settings(name):

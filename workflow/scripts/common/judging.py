@@ -1,5 +1,6 @@
 """Turn a measurement and its Monte Carlo error into a verdict."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,9 @@ class Claim:
     status: str = NOT_TESTED
 
 
+Claims = Iterator[Claim]
+
+
 def near(
     claim: str,
     measured: Numbers,
@@ -58,9 +62,8 @@ def near(
     worst = np.argmax(np.where(broken if broken.any() else sharp, np.nan_to_num(strain), -1))
     if not sharp.all():
         claim += f" [{sharp.sum()} of {sharp.size} cells are large enough to test]"
-    return Claim(
-        claim, measured[worst], expected[worst], tolerance[worst], FAILS if broken.any() else HOLDS
-    )
+    status = FAILS if broken.any() else HOLDS
+    return Claim(claim, measured[worst], expected[worst], tolerance[worst], status)
 
 
 def above(
@@ -88,15 +91,8 @@ def above(
 
 def matches(claim: str, rows: pd.DataFrame, allowance: Numbers, resolution: Numbers = 0.1) -> Claim:
     """`near`, for rows that carry their own limit."""
-    return near(
-        claim,
-        rows.value,
-        rows.limit,
-        se=rows.se,
-        runs=rows.runs,
-        allowance=allowance,
-        resolution=resolution,
-    )
+    bounds = {"allowance": allowance, "resolution": resolution}
+    return near(claim, rows.value, rows.limit, se=rows.se, runs=rows.runs, **bounds)
 
 
 def exceeds(

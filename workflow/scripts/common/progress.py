@@ -39,7 +39,7 @@ class _Progress(logging.Filter):
     def summarise(self) -> None:
         made = [Path(path) for job in self.finished for path in job.output]
         if drawn := [path for path in made if path.suffix == ".pdf"]:
-            print(f"Figures drawn in {drawn[0].parent}/: {len(drawn)}.")
+            print(f"Figures drawn in {drawn[0].parent}/: {len(drawn)}.", flush=True)
         for report in (path for path in made if path.name == "report.html"):
             print(f"Report: {report}")
         touched = made + [Path(path) for job in self.finished for path in job.input]
@@ -48,4 +48,6 @@ class _Progress(logging.Filter):
 
             from common.verdict import standing
 
-            print(*standing(pd.read_csv(f"{stem}.csv")), f"Details: {stem}.html", sep="\n")
+            print(
+                *standing(pd.read_csv(f"{stem}.csv")), f"Details: {stem}.html", sep="\n", flush=True
+            )

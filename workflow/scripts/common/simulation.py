@@ -57,7 +57,7 @@ class Noise:
         self._first = self._X[:, 0].copy()
 
     def redraw(self, rng: Generator) -> None:
-        """New noise along μ, which is the part whose luck does not average out over features."""
+        """New noise along μ, which is the part whose error does not average out over features."""
         self._first = rng.standard_normal(len(self._first))
 
     def mixture(self, y: Array, mu: float) -> Array:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.distributions import check
+from common.tables import check
 
 _DECILES = np.linspace(0.1, 0.9, 9)
 

@@ -25,19 +25,21 @@ def compare(
     ax: Axes, rows: pd.DataFrame, x: str, colour: str, marker: str = "o", linestyle: str = "-"
 ) -> None:
     """A line for the theory, and markers with 95% intervals for the simulation."""
-    theory, simulated = where(rows, part="theory"), where(rows, part="simulation")
+    theory, simulated = where(rows, series="theory"), where(rows, series="simulation")
     ax.plot(theory[x], theory.value, color=colour, linestyle=linestyle)
-    ax.errorbar(
-        simulated[x],
-        simulated.value,
-        1.96 * simulated.se.fillna(0),
-        color=colour,
-        marker=marker,
-        linestyle="none" if len(theory) else linestyle,
-        markerfacecolor="white",
-        markeredgewidth=0.9,
-        elinewidth=0.8,
-    )
+    look: Any = {"markerfacecolor": "white", "markeredgewidth": 0.9, "elinewidth": 0.8}
+    look |= {"color": colour, "marker": marker, "linestyle": "none" if len(theory) else linestyle}
+    ax.errorbar(simulated[x], simulated.value, interval(simulated), **look)
+
+
+def interval(rows: pd.DataFrame) -> Any:
+    """Half the width of a 95% interval; a single run has none."""
+    return 1.96 * np.nan_to_num(rows.get("se", 0))
+
+
+def remark(ax: Axes, x: float, height: float, text: str, **look: Any) -> None:
+    """Text at the value x, and at this share of the panel's height."""
+    ax.text(x, height, text, transform=ax.get_xaxis_transform(), **look)
 
 
 def three_errors(ax: Axes, rows: pd.DataFrame, x: str) -> None:
@@ -53,8 +55,8 @@ def method_keys() -> dict[str, Any]:
     return {"theory": key(GREY), "simulation": key(GREY, "o", "none")}
 
 
-def heatmap(ax: Axes, rows: pd.DataFrame, x: str, y: str, value: str = "value", **look: Any) -> Any:
-    cells = rows.pivot(index=y, columns=x, values=value)
+def heatmap(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> Any:
+    cells = rows.pivot(index=y, columns=x, values="value")
     defaults: dict[str, Any] = {"cmap": "viridis", "vmin": 0, "vmax": 1, "rasterized": True}
     image = ax.pcolormesh(cells.columns, cells.index, cells, **defaults | look)
     # Lines drawn over the map must not stretch the axes beyond it.
@@ -64,9 +66,7 @@ def heatmap(ax: Axes, rows: pd.DataFrame, x: str, y: str, value: str = "value", 
 
 def source_line(figure: Figure, facts: dict[str, Any]) -> None:
     """What the data really is, on the figure itself, so that it cannot be parted from it."""
-    counts = ", ".join(
-        f"{count:,} {name}" for count, name in zip(facts["counts"], facts["classes"], strict=True)
-    )
+    counts = ", ".join(map("{:,} {}".format, facts["counts"], facts["classes"]))
     share = f", π = {facts['pi']:.3g}" if len(facts["counts"]) == 2 else ""
     text = f"{facts['source']}\nn = {facts['n']:,} ({counts}), d = {facts['d']:,}{share}"
     figure.suptitle(text, parse_math=False, wrap=True)

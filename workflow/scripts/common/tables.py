@@ -1,7 +1,7 @@
-"""The rows of a figure's table, whose column `part` says what each row is.
+"""The rows of a figure's table: settings, a `series`, a `quantity` and its `value`.
 
-A `simulation` row has the mean `value` of a `quantity` over `runs`, its standard error `se`, and
-the theory's `limit` for it. A `theory` row is a point on a curve.
+A `simulation` row is a mean over `runs`, with its standard error `se` and the theory's `limit` for
+it. A `theory` row is a point on a curve. A `check` row is for the claims alone, and is not drawn.
 """
 
 from collections.abc import Mapping
@@ -22,51 +22,57 @@ def simulation(
 ) -> pd.DataFrame:
     """Average over runs; the three arguments have a row for each run of each setting."""
     rows = pd.concat(
-        settings.assign(
-            quantity=name, value=np.asarray(values), limit=(limits or {}).get(name, np.nan)
-        )
-        for name, values in measured.items()
+        settings.assign(quantity=name, value=np.asarray(v), limit=(limits or {}).get(name, np.nan))
+        for name, v in measured.items()
     )
-    summary = rows.groupby([*settings, "quantity"], sort=False).agg(
-        value=("value", "mean"),
-        se=("value", "sem"),
-        runs=("value", "count"),
-        limit=("limit", "mean"),
-    )
-    return summary.reset_index().assign(part="simulation")
+    cells = rows.groupby([*settings, "quantity"], sort=False)
+    summary = cells.value.agg(value="mean", se="sem", runs="count").assign(limit=cells.limit.mean())
+    return summary.reset_index().assign(series="simulation")
 
 
-def curves(settings: pd.DataFrame, values: Mapping[str, Any], part: str = "theory") -> pd.DataFrame:
-    return pd.concat(
-        settings.assign(part=part, quantity=name, value=v) for name, v in values.items()
-    )
+def curves(
+    settings: pd.DataFrame, values: Mapping[str, Any], series: str = "theory"
+) -> pd.DataFrame:
+    """Values that are exact, and so have no standard error."""
+    exact = settings.assign(series=series, se=0.0)
+    return pd.concat(exact.assign(quantity=name, value=v) for name, v in values.items())
 
 
-def errors(
-    signal: Numbers, beta0: Numbers, pi: Numbers, spread: Numbers = 1.0
-) -> dict[str, Numbers]:
+def check(quantity: str, value: float, se: float, limit: float, runs: float = np.inf) -> dict:
+    """Infinite `runs` mean that the standard error is known."""
+    numbers = {"value": value, "se": se, "runs": runs, "limit": limit}
+    return {"series": "check", "quantity": quantity} | numbers
+
+
+def errors(signal: Numbers, beta0: Numbers, pi: Numbers, spread: Numbers = 1.0) -> dict[str, Any]:
     """Exact test errors, so a simulation needs no test set."""
-    found = {
-        name.removeprefix("err_"): e for name, e in class_errors(signal, beta0, spread).items()
-    }
+    found = {k.removeprefix("err_"): e for k, e in class_errors(signal, beta0, spread).items()}
     return found | {"total": pi * found["minority"] + (1 - pi) * found["majority"]}
 
 
 def stacked(*parts: pd.DataFrame, **facts: Any) -> pd.DataFrame:
+    """The facts travel with the table, down to its figure's caption."""
     table = pd.concat(parts, ignore_index=True)
     table.attrs = facts
-    return table[["part", *table.columns.drop("part")]]
+    return table
+
+
+def drawn(table: pd.DataFrame) -> pd.DataFrame:
+    """What a plot is given and its CSV holds: one value a row, with `limit` as a series."""
+    rows = table[table.series != "check"].assign(limit=table.get("limit"), se=table.get("se"))
+    limits = rows[rows.limit.notna()].assign(series="limit", value=lambda r: r.limit, se=0.0)
+    unused = ["runs", "limit"] + ["se"] * (not rows.se.any())
+    tidy = pd.concat([rows, limits] if len(limits) else [rows]).drop(
+        columns=unused, errors="ignore"
+    )
+    tidy = tidy.dropna(axis=1, how="all")
+    last = [name for name in ("series", "quantity", "value", "se") if name in tidy]
+    return stacked(tidy[[*tidy.columns.drop(last), *last]], **table.attrs)
 
 
 def logit_rows(logits: Array, y: Array, rows: str, **labels: Any) -> pd.DataFrame:
     """`rows` says which they are: training, test or left-out. A positive y is the minority."""
     return pd.DataFrame({**labels, "rows": rows, "y": 2 * (y > 0) - 1, "logit": logits})
-
-
-def with_facts(table: pd.DataFrame, facts: dict[str, Any]) -> pd.DataFrame:
-    """Facts travel with a table, down to its figure's caption."""
-    table.attrs.update(facts)
-    return table
 
 
 def where(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Fits under noise that is not white, or not Gaussian."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,19 +14,9 @@ from covariance.families import covariances
 from imblogit.core.arrays import Array
 
 
-def anisotropic(
-    rng: Generator,
-    *,
-    n: int,
-    d: int,
-    pi: float,
-    mu: float,
-    spike: list[float],
-    exponent: list[float],
-    l2: float,
-) -> pd.DataFrame:
+def anisotropic(rng: Generator, *, n: int, pi: float, l2: float, **noises: Any) -> pd.DataFrame:
     y, parts = labels(n, pi), []
-    for family, strength, mean, eigenvalues in covariances(d, mu, spike, exponent):
+    for family, strength, mean, eigenvalues in covariances(**noises):
         X = sample(rng, y, mean, eigenvalues)
         fits = {"max-margin": max_margin(X, y)[:2], "logistic": logistic(X, y, l2)}
         for method, (slope, beta0) in fits.items():

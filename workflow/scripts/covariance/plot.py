@@ -29,7 +29,7 @@ def anisotropic(table: pd.DataFrame) -> Figure:
             if ax is not first:
                 ax.sharey(first)
             if not power_law:
-                plain_ticks(ax, where(rows, part="simulation").strength.unique())
+                plain_ticks(ax, where(rows, series="simulation").strength.unique())
         column[0].set_title(family)
         draw_logits(column[2], rows, brief=True)
         column[2].set_title(f"{'exponent' if power_law else 'variance'} {rows.strength.max():g}")
@@ -46,13 +46,15 @@ def non_gaussian(table: pd.DataFrame) -> Figure:
             ax.set(title=noise, xlim=(-5.5, 5.5))
         row[0].set_ylabel(f"{layout}\ndensity")
         for name, colour in COLOURS.items():
-            errors = where(rows, part="simulation", quantity=name)
-            row[3].axhline(errors.limit.iloc[0], color=colour, linestyle="--")
+            errors = where(rows, quantity=name)
+            row[3].axhline(
+                where(errors, series="limit").value.iloc[0], color=colour, linestyle="--"
+            )
             compare(row[3], errors, "noise", colour, MARKERS[name], "none")
         row[3].set(title="test error", xlim=(-0.5, 2.5))
         row[3].tick_params("x", labelrotation=30, labelrotation_mode="xtick")
     axes[1, 3].sharey(axes[0, 3])
-    axes[0, 3].set_ylim(-0.015, 1.15 * where(table, part="simulation").value.max())
+    axes[0, 3].set_ylim(-0.015, 1.15 * where(table, series="simulation").value.max())
     keys = logit_keys(table) | {"balanced": key(INK, "o", "none")}
     keys["Gaussian limit"] = keys.pop("test, limit")
     legend(figure, keys, 4)

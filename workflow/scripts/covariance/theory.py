@@ -1,6 +1,6 @@
 """Limits under other noise."""
 
-from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from common import steps
 from common.distributions import histograms, law, quantiles
-from common.tables import CLASSES, curves, errors, simulation, stacked
+from common.tables import CLASSES, curves, errors, simulation, stacked, where
 from covariance.families import covariances
 from imblogit import theory
 from imblogit.core.arrays import Array
@@ -17,22 +17,13 @@ from imblogit.theory.gaussian import density
 
 
 def anisotropic(
-    fits: pd.DataFrame,
-    *,
-    n: int,
-    d: int,
-    mu: float,
-    spike: list[float],
-    exponent: list[float],
-    l2: float,
-    **_: object,
+    fits: pd.DataFrame, *, n: int, d: int, mu: float, l2: float, **strengths: Any
 ) -> pd.DataFrame:
     share, keys, parts = np.mean(fits.y > 0), ["panel", "strength", "method"], []
-    groups = fits.groupby(keys)
-    fine = np.geomspace(min(spike), max(spike), 15), np.linspace(min(exponent), max(exponent), 15)
-    for family, strength, mean, eigenvalues in covariances(
-        d, mu, *(np.union1d(*pair).tolist() for pair in zip(fine, (spike, exponent), strict=True))
-    ):
+    groups, spike, exponent = fits.groupby(keys), strengths["spike"], strengths["exponent"]
+    spikes = np.union1d(np.geomspace(min(spike), max(spike), 15), spike).tolist()
+    exponents = np.union1d(np.linspace(min(exponent), max(exponent), 15), exponent).tolist()
+    for family, strength, mean, eigenvalues in covariances(d, mu, spikes, exponents):
         for method, penalty in (("max-margin", None), ("logistic", l2)):
             limit = theory.anisotropic(share, mean, eigenvalues, n, l2=penalty)
             expected = errors(limit.signal, limit.beta0, share, limit.spread)
@@ -42,11 +33,8 @@ def anisotropic(
                 continue
             logits = groups.get_group((family, strength, method))
             runs = logits.drop_duplicates("run")
-            parts.append(
-                simulation(
-                    runs[keys], errors(runs.signal, runs.beta0, share, runs.spread), expected
-                )
-            )
+            measured = errors(runs.signal, runs.beta0, share, runs.spread)
+            parts.append(simulation(runs[keys], measured, expected))
             if penalty is None and strength == max(exponent if family == "power law" else spike):
                 parts.append(_truncated(logits, limit).assign(**setting))
     return stacked(*parts)
@@ -69,13 +57,10 @@ def _truncated(logits: pd.DataFrame, limit: AnisotropicLimit) -> pd.DataFrame:
 def non_gaussian(fits: pd.DataFrame, *, n: int, d: int, mu: float, **_: object) -> pd.DataFrame:
     share = np.mean(fits.y[fits.rows == "training"] > 0)
     limit = theory.max_margin(share, mu, n / d)
-    test = fits[fits.rows == "test"].assign(wrong=partial(pd.DataFrame.eval, expr="y * logit < 0"))
-    runs = test.pivot_table("wrong", ["layout", "noise", "run"], "y", sort=False).rename(
-        columns=CLASSES
-    )
-    runs = runs.assign(
-        balanced=runs.mean(axis=1), total=share * runs.minority + (1 - share) * runs.majority
-    )
+    test = where(fits, rows="test").eval("wrong = y * logit < 0")
+    runs = test.pivot_table("wrong", ["layout", "noise", "run"], "y", sort=False)
+    runs = runs.rename(columns=CLASSES).assign(balanced=runs.mean(axis=1))
+    runs["total"] = share * runs.minority + (1 - share) * runs.majority
     expected = errors(limit.rho * mu, limit.beta0, share)
     panels = [
         stacked(

@@ -26,15 +26,9 @@ def dimension_effects(
         X = Noise(rng, len(y), d).mixture(y, mu)
         slope, beta0 = logistic(X, y, l2)
         wrong, norm = y * (X @ slope + beta0) < 0, np.linalg.norm(slope)
-        fits.append(
-            {
-                "delta": len(y) / d,
-                "share": np.mean(y > 0),
-                "rho": slope[0] / norm,
-                "shift": beta0 / norm,
-                "training": (wrong[y > 0].mean() + wrong[y < 0].mean()) / 2,
-            }
-        )
+        fit = {"rho": slope[0] / norm, "shift": beta0 / norm}
+        training = (wrong[y > 0].mean() + wrong[y < 0].mean()) / 2
+        fits.append({"delta": len(y) / d, "share": np.mean(y > 0), "training": training} | fit)
     return pd.DataFrame(fits)
 
 
@@ -47,10 +41,8 @@ def separability(rng: Generator, *, d: int, pi: list[float], mu: Grid) -> pd.Dat
         y = 2 * np.diff(np.ceil(np.arange(sizes[-1] + 1) * share - 1e-9)) - 1
         for signal in even(mu):
             first = bisect_left(sizes, True, key=partial(_overlap, noise.mixture(y, signal), y))
-            critical = (
-                np.sqrt(sizes[first - 1] * sizes[first]) / d if first < len(sizes) else np.inf
-            )
-            found.append({"pi": share, "mu": signal, "critical": critical})
+            rows = np.sqrt(sizes[first - 1] * sizes[first]) if first < len(sizes) else np.inf
+            found.append({"pi": share, "mu": signal, "critical": rows / d})
     return pd.DataFrame(found)
 
 

@@ -22,15 +22,10 @@ def dimension_effects(
         return {"rho": limit.rho, "training": training, "test": limit.err_balanced, "gap": gap}
 
     test = errors(fits.rho * mu, fits["shift"], fits.share)["balanced"]
-    measured = {
-        "rho": fits.rho,
-        "training": fits.training,
-        "test": test,
-        "gap": test - fits.training,
-    }
+    measured = dict(fits[["rho", "training"]].items()) | {"test": test, "gap": test - fits.training}
     settings, which = np.unique(fits[["share", "delta"]], axis=0, return_inverse=True)
     expected = {name: values[which] for name, values in limits(*settings.T).items()}
-    fine = crossed(delta=np.geomspace(fits.delta.min(), 4 * fits.delta.max(), 80))
+    fine = crossed(delta=np.geomspace(fits.delta.min(), 4 * fits.delta.max(), 80), share=pi)
     return stacked(
         simulation(fits[["delta", "share"]], measured, expected),
         curves(fine, limits(pi, fine.delta)),
@@ -45,14 +40,9 @@ def separability(fits: pd.DataFrame, *, pi: list[float], mu: Grid, **_: object) 
     shares = simulation(cells[["pi", "mu", "delta"]], {"separable": cells.delta < cells.critical})
     # A sample that was still separable at the largest size tried has no critical δ to average.
     seen = fits[np.isfinite(fits.groupby(["pi", "mu"]).critical.transform("max"))]
-    expected = np.log(theory.separability_threshold(seen.pi, seen.mu))
-    return stacked(
-        shares.assign(part="map"),
-        simulation(
-            seen[["pi", "mu"]], {"log delta": np.log(seen.critical)}, {"log delta": expected}
-        ),
-        curves(fine, {"threshold": threshold}),
-    )
+    name, expected = "log threshold", np.log(theory.separability_threshold(seen.pi, seen.mu))
+    means = simulation(seen[["pi", "mu"]], {name: np.log(seen.critical)}, {name: expected})
+    return stacked(shares.assign(series="map"), means, curves(fine, {"threshold": threshold}))
 
 
 def convergence(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
@@ -70,14 +60,12 @@ def convergence(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
             found.append({"run": run, "n": n, "W2": np.sqrt(squares)} | gaps)
     gaps = pd.DataFrame(found).set_index(["run", "n"])
     log_n = np.log(gaps.index.unique("n").to_numpy(float))
-    # One parameter's error is often near 0 by luck, which makes its logarithm noisy.
+    # One parameter's error is often near 0 by chance, which makes its logarithm noisy.
     sizes = {"W2": gaps.W2, "parameters": gaps.eval("sqrt(rho**2 + beta0**2 + kappa**2)")}
     exponents = {k: np.polyfit(log_n, np.log(v.unstack("run")), 1)[0] for k, v in sizes.items()}
-    whole = pd.DataFrame({"over": ["n"] * len(gaps.index.unique("run"))})
-    return stacked(
-        simulation(gaps.reset_index()[["n"]], dict(gaps.items())),
-        simulation(whole, exponents).assign(part="exponent").drop(columns="over"),
-    )
+    rates = simulation(pd.DataFrame(index=gaps.index.unique("run")), exponents)
+    means = simulation(gaps.reset_index()[["n"]], dict(gaps.items()))
+    return stacked(means, rates.assign(series="check"))
 
 
 if __name__ == "__main__":

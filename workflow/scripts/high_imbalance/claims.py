@@ -1,25 +1,23 @@
 """Simulation follows the limit, whose three phases sharpen as d grows."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from common import steps
-from common.judging import ERRORS, Claim, above, error_allowance, near
+from common.judging import ERRORS, Claim, Claims, above, error_allowance, near
 from common.tables import where
 
 _BANDS = 5
 
 
-def high_imbalance_tau(table: pd.DataFrame, *, d: int, **_: object) -> Iterator[Claim]:
-    for name, rows in where(table, part="simulation", quantity=ERRORS).groupby("quantity"):
+def high_imbalance_tau(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
+    for name, rows in where(table, series="simulation", quantity=ERRORS).groupby("quantity"):
         yield _follows(f"The {name} error", rows, "r", d)
     yield from _sharpening(table)
 
 
-def high_imbalance_phases(table: pd.DataFrame, *, d: int, **_: object) -> Iterator[Claim]:
-    for margin, rows in where(table, part="simulation", quantity="minority").groupby("margin"):
+def high_imbalance_phases(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
+    for margin, rows in where(table, series="simulation", quantity="minority").groupby("margin"):
         yield _follows(f"The {margin} minority error", rows, "scarcity", d)
     yield from _sharpening(table)
 
@@ -42,13 +40,10 @@ def _follows(subject: str, rows: pd.DataFrame, line: str, d: int) -> Claim:
     )
 
 
-def _sharpening(table: pd.DataFrame) -> Iterator[Claim]:
-    for name, rows in where(table, part="trend").groupby("quantity"):
-        claim = (
-            f"The limit's mean {name} shrinks at each step from d = {rows.d.min():g} to "
-            f"{rows.d.max():g}"
-        )
-        yield above(claim, -np.diff(rows.value))
+def _sharpening(table: pd.DataFrame) -> Claims:
+    for name, rows in where(table, series="check").groupby("quantity"):
+        span = f"from d = {rows.d.min():g} to {rows.d.max():g}"
+        yield above(f"The limit's mean {name} shrinks at each step {span}", -np.diff(rows.value))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,15 @@
 """The high-imbalance phases: simulation, the limit at that size, and the trend in dimension."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from common import steps
 from common.tables import Grid, crossed, curves, even, stacked
 from imblogit import theory
+from imblogit.core.arrays import Array
 from rebalancing.ratio import at_ratio
 
 _DIMENSIONS = (1e3, 1e5, 1e7, 1e10)
@@ -21,16 +25,10 @@ def high_imbalance_tau(
     phase = theory.high_imbalance(cells.scarcity + c, b, c)
     promised = cells[(phase.r_low <= cells.r) & (cells.r < phase.r_high)]
     hopeless = cells[phase.phase == "low signal"]
-    trend = [
-        {
-            "d": d,
-            "error where the theorem says 0": np.nanmean(_limit(promised, c, C, d).err_balanced),
-            "gap to a coin where it says ½": np.nanmean(
-                0.5 - _limit(hopeless, c, C, d).err_balanced
-            ),
-        }
-        for d in _DIMENSIONS
-    ]
+    trend = {
+        "error where the theorem says 0": lambda d: _limit(promised, c, C, d).err_balanced,
+        "gap to a coin where it says ½": lambda d: 0.5 - _limit(hopeless, c, C, d).err_balanced,
+    }
     edges = crossed(scarcity=np.linspace(0, 2 * b, 241)[:-1])
     edges = edges[edges.scarcity < 1]
     bounds = theory.high_imbalance(edges.scarcity + c, b, c)
@@ -39,30 +37,24 @@ def high_imbalance_tau(
         _trend(trend),
         curves(edges, {"r_low": bounds.r_low, "r_high": bounds.r_high}, "boundary").dropna(),
         n=int(fits.n.iloc[0]),
-        b=b,
     )
 
 
 def high_imbalance_phases(fits: pd.DataFrame, *, c: float, C: float, **_: object) -> pd.DataFrame:
     keys = ["b", "scarcity"]
     cells = fits.loc[fits.scarcity < 1, keys].drop_duplicates().assign(r=0)
-    trend = []
-    for d in _DIMENSIONS:
+
+    def plain(d: float) -> Array:
+        return np.abs(_limit(cells, c, C, d).err_minority - (cells.scarcity > cells.b))
+
+    def rebalanced(d: float) -> Array:
         limit = _limit(cells, c, C, d)
-        balanced = theory.gaussian.class_errors(limit.rho * limit.mu, 0)["err_minority"]
-        plain = np.abs(limit.err_minority - (cells.scarcity > cells.b))
-        rebalanced = np.abs(balanced - (cells.scarcity > 2 * cells.b) / 2)
-        trend.append(
-            {
-                "d": d,
-                "gap to a step at a − c = b": np.nanmean(plain),
-                "gap to a step at a − c = 2b": np.nanmean(rebalanced),
-            }
-        )
+        return np.abs(ndtr(-limit.rho * limit.mu) - (cells.scarcity > 2 * cells.b) / 2)
+
     return stacked(
         _errors_only(at_ratio(fits, keys, 1)).assign(margin="plain"),
         _errors_only(at_ratio(fits, keys, None)).assign(margin="rebalanced"),
-        _trend(trend),
+        _trend({"gap to a step at a − c = b": plain, "gap to a step at a − c = 2b": rebalanced}),
         n=int(fits.n.iloc[0]),
     )
 
@@ -76,8 +68,10 @@ def _errors_only(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table.quantity.isin(["rho", "beta0", "kappa"])]
 
 
-def _trend(rows: list[dict[str, float]]) -> pd.DataFrame:
-    return pd.DataFrame(rows).melt("d", var_name="quantity").assign(part="trend")
+def _trend(gaps: dict[str, Callable[[float], Array]]) -> pd.DataFrame:
+    """Each gap's mean over the cells, as the dimension grows."""
+    means = {name: [np.nanmean(gap(d)) for d in _DIMENSIONS] for name, gap in gaps.items()}
+    return curves(crossed(d=_DIMENSIONS), means, "check")
 
 
 if __name__ == "__main__":

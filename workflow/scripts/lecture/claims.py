@@ -1,28 +1,26 @@
 """Likelihood has the known optima; many features overfit, and a penalty holds them back."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from common import steps
-from common.judging import Claim, above, exceeds, matches, near
+from common.judging import Claim, Claims, above, exceeds, matches, near
 from common.tables import where
 
 
-def likelihood(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
-    for name, row in where(table, part="check").groupby("quantity", sort=False):
+def likelihood(table: pd.DataFrame, **_: object) -> Claims:
+    for name, row in where(table, series="check").groupby("quantity", sort=False):
         known = "scikit-learn's" if name.startswith("logistic") else "the closed form"
         yield matches(f"The numerical optimum of the {name} is {known}", row, 1e-6)
 
 
-def multiclass_boundaries(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
-    rows = where(table, part="map")
+def multiclass_boundaries(table: pd.DataFrame, **_: object) -> Claims:
+    rows = where(table, series="map")
     claim = "The reference-class likelihood gives scikit-learn's softmax probabilities"
     yield near(claim, rows.value, rows.library, allowance=1e-5)
 
 
-def polynomial_boundaries(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def polynomial_boundaries(table: pd.DataFrame, **_: object) -> Claims:
     yield _optimal(table)
     sizes = where(table, quantity="log10 of the largest coefficient")
     claim = "The largest coefficient grows with degree (powers of ten)"
@@ -33,7 +31,7 @@ def polynomial_boundaries(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
     yield exceeds(claim, training.head(1), training.tail(1), least=0.1)
 
 
-def overconfidence(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def overconfidence(table: pd.DataFrame, **_: object) -> Claims:
     curves = where(table, quantity="sigmoid").pivot(index="x", columns="weight", values="value")
     sides = np.sign(curves[curves.index.to_series().abs() > 1e-9] - 0.5)
     yield near("Larger weights change no decision (count)", (sides.nunique(axis=1) > 1).sum(), 0)
@@ -41,15 +39,11 @@ def overconfidence(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
     yield above("Larger weights make every probability more extreme", np.diff(extremity).ravel())
     yield _optimal(table)
     excess = where(table, quantity="overconfidence")
-    yield exceeds(
-        "Confidence outruns accuracy by more at the highest degree than at the lowest",
-        excess.tail(1),
-        excess.head(1),
-        least=0.05,
-    )
+    claim = "Confidence outruns accuracy by more at the highest degree than at the lowest"
+    yield exceeds(claim, excess.tail(1), excess.head(1), least=0.05)
 
 
-def regularization_path(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def regularization_path(table: pd.DataFrame, **_: object) -> Claims:
     yield _optimal(table)
     zeros = where(table, quantity="zeros")
     yield exceeds("L1 sets coefficients exactly to zero (count)", where(zeros, norm="L1"), least=1)

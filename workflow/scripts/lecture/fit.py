@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from common import steps
 from common.simulation import logistic, logistic_path
-from common.tables import Grid, crossed, with_facts
+from common.tables import Grid, crossed, stacked
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 
@@ -22,7 +22,8 @@ _TIGHT = {"method": "Nelder-Mead", "options": {"xatol": 1e-10, "fatol": 1e-15, "
 _AXIS = np.linspace(-1, 1, 61)
 _PLANE = crossed(x2=_AXIS, x1=_AXIS)[["x1", "x2"]].to_numpy()
 # liblinear penalises its intercept, but on a feature this large by next to nothing.
-_INTERCEPT_FEATURE = 100
+_LASSO = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 100}
+_LASSO |= {"tol": 1e-8, "max_iter": 100_000, "random_state": 0}
 
 
 def likelihood(
@@ -58,13 +59,9 @@ def likelihood(
         "logistic intercept": [curve[0], library.intercept_[0]],
         "logistic slope": [curve[1], library.coef_[0, 0]],
     }
-    data = pd.concat(
-        [
-            pd.DataFrame({"panel": "board", "x": bins}),
-            pd.DataFrame({"panel": "demand", "x": price, "value": bought.astype(float)}),
-        ]
-    )
-    return with_facts(data, {"optima": optima, "line": line.tolist()})
+    sales = pd.DataFrame({"panel": "demand", "x": price, "value": bought.astype(float)})
+    counts = pd.DataFrame({"panel": "board", "x": bins})
+    return stacked(counts, sales, optima=optima, line=line.tolist())
 
 
 def multiclass_boundaries(rng: Generator, *, n: int, class_count: int) -> pd.DataFrame:
@@ -88,10 +85,12 @@ def multiclass_boundaries(rng: Generator, *, n: int, class_count: int) -> pd.Dat
     points = plane[["x1", "x2"]].to_numpy()
     ours, theirs = softmax(logits(weights, points), axis=1), library.predict_proba(points)
     maps = [
-        plane.assign(part="map", code=code, value=ours[:, code], library=theirs[:, code])
+        plane.assign(series="map", code=code, value=ours[:, code], library=theirs[:, code])
         for code in range(class_count)
     ]
-    return pd.concat([pd.DataFrame(X, columns=["x1", "x2"]).assign(part="rows", code=codes), *maps])
+    return pd.concat(
+        [pd.DataFrame(X, columns=["x1", "x2"]).assign(series="rows", code=codes), *maps]
+    )
 
 
 def _converged(model: LogisticRegression, X: Array, y: Array) -> LogisticRegression:
@@ -117,16 +116,7 @@ def regularization_path(rng: Generator, *, n: int, degree: int, penalty: Grid) -
     fits: list[tuple] = []
     for strength, fit in zip(strengths, logistic_path(X, y, strengths), strict=True):
         fits.append(({"norm": "L2", "penalty": strength}, strength, 0, *fit))
-        lasso = LogisticRegression(
-            l1_ratio=1,
-            C=1 / (n * strength),
-            solver="liblinear",
-            intercept_scaling=_INTERCEPT_FEATURE,
-            tol=1e-8,
-            max_iter=100_000,
-            random_state=0,
-        )
-        _converged(lasso, X, y)
+        lasso = _converged(LogisticRegression(C=1 / (n * strength), **_LASSO), X, y)
         setting = {"norm": "L1", "penalty": strength}
         fits.append((setting, 0, strength, lasso.coef_[0], lasso.intercept_[0]))
     return _described(points, y, iter(fits))
@@ -149,23 +139,21 @@ def _powers(points: Array, degree: int) -> Array:
 
 def _described(points: Array, y: Array, fits: Iterator[tuple]) -> pd.DataFrame:
     """The rows, and each fit's coefficients and scores. Test scores integrate over the plane."""
-    parts = [pd.DataFrame(points, columns=["x1", "x2"]).assign(part="rows", y=y)]
+    parts = [
+        pd.DataFrame(points, columns=["x1", "x2"]).assign(series="rows", quantity="y", value=y)
+    ]
     truth, scores = _truth(_PLANE), []
     for setting, l2, l1, slope, intercept in fits:
-        X = _powers(points, len(slope) // 2)
-        margins, logits = (
-            y * (X @ slope + intercept),
-            _powers(_PLANE, len(slope) // 2) @ slope + intercept,
-        )
+        X, plane = (_powers(rows, len(slope) // 2) for rows in (points, _PLANE))
+        margins, logits = y * (X @ slope + intercept), plane @ slope + intercept
+        loss = -np.mean(truth * log_expit(logits) + (1 - truth) * log_expit(-logits))
         gradient = l2 * slope - X.T @ (y * expit(-margins)) / len(y)
         excess = np.where(slope, np.abs(gradient + l1 * np.sign(slope)), np.abs(gradient) - l1)
         right = np.where(logits > 0, truth, 1 - truth)
         measured = {
             "training error": np.mean(margins < 0),
             "test error": 1 - right.mean(),
-            "validation loss": -np.mean(
-                truth * log_expit(logits) + (1 - truth) * log_expit(-logits)
-            ),
+            "validation loss": loss,
             "confidence": expit(np.abs(logits)).mean(),
             "accuracy": right.mean(),
             "squared error of the probability": np.mean((expit(logits) - truth) ** 2),
@@ -174,9 +162,10 @@ def _described(points: Array, y: Array, fits: Iterator[tuple]) -> pd.DataFrame:
             "gradient": max(excess.max(), 0) / (l1 + l2),
         }
         scores += [setting | {"quantity": name, "value": value} for name, value in measured.items()]
-        weights = {"term": np.arange(len(slope) + 1), "value": np.append(intercept, slope)}
-        parts.append(pd.DataFrame(setting | weights | {"part": "coefficients"}))
-    return pd.concat([*parts, pd.DataFrame(scores).assign(part="scores")])
+        terms = [f"x{term % 2 + 1}^{term // 2 + 1}" for term in range(len(slope))]
+        weights = {"quantity": ["intercept", *terms], "value": np.append(intercept, slope)}
+        parts.append(pd.DataFrame(setting | weights | {"series": "coefficients"}))
+    return pd.concat([*parts, pd.DataFrame(scores).assign(series="scores")])
 
 
 overconfidence = polynomial_boundaries

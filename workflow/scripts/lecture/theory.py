@@ -6,8 +6,7 @@ from numpy.polynomial.polynomial import polyval
 from scipy.special import expit
 
 from common import steps
-from common.distributions import check
-from common.tables import crossed, curves, simulation, stacked
+from common.tables import check, crossed, curves, simulation, stacked, where
 from imblogit.theory.gaussian import density
 
 
@@ -24,21 +23,14 @@ def likelihood(
         "linear": fits.attrs["line"][0] + fits.attrs["line"][1] * demand.x,
         "logistic": expit(optima["logistic intercept"] + optima["logistic slope"] * demand.x),
     }
+    log_likelihood = (heads * np.log(coin.x) + (tosses - heads) * np.log1p(-coin.x)) / tosses
     return stacked(
-        pd.DataFrame({"part": "data", "panel": "board", "x": bins.index, "value": bins.to_numpy()}),
-        fits[fits.panel == "demand"].assign(part="data").drop(columns="run"),
+        curves(crossed(panel="board", x=bins.index), {"share of balls": bins.to_numpy()}, "data"),
+        where(fits, panel="demand").assign(series="data", quantity="sale").drop(columns="run"),
         curves(board, {"Gaussian": density((board.x - optima["Galton mean"]) / spread) / spread}),
-        curves(
-            coin,
-            {
-                "log-likelihood": (heads * np.log(coin.x) + (tosses - heads) * np.log1p(-coin.x))
-                / tosses
-            },
-        ),
+        curves(coin, {"log-likelihood": log_likelihood}),
         curves(demand, fitted),
-        pd.DataFrame(
-            check(name, found, 0, known) for name, (found, known) in fits.attrs["optima"].items()
-        ),
+        pd.DataFrame(check(name, a, 0, b) for name, (a, b) in fits.attrs["optima"].items()),
     )
 
 
@@ -48,16 +40,14 @@ def multiclass_boundaries(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
 
 def polynomial_boundaries(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     first = fits[fits.run == 0].drop(columns="run")
-    return stacked(
-        first[first.part != "scores"], _maps(first, ["degree"]), _scores(fits, ["degree"])
-    )
+    maps, scores = _maps(first, ["degree"]), _scores(fits, ["degree"])
+    return stacked(first[first.series != "scores"], maps, scores)
 
 
 def overconfidence(fits: pd.DataFrame, *, weight: list[float], **_: object) -> pd.DataFrame:
-    grid = crossed(weight=weight, x=np.linspace(-3, 3, 121))
-    return stacked(
-        curves(grid, {"sigmoid": expit(grid.weight * grid.x)}), _scores(fits, ["degree"])
-    )
+    grid = crossed(weight=weight, varied="evidence", x=np.linspace(-3, 3, 121))
+    scores = _scores(fits, ["degree"]).rename(columns={"degree": "x"}).assign(varied="degree")
+    return stacked(curves(grid, {"sigmoid": expit(grid.weight * grid.x)}), scores)
 
 
 def regularization_path(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
@@ -65,13 +55,12 @@ def regularization_path(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     penalties = np.sort(fits.penalty.dropna().unique())
     shown = penalties[[0, (len(penalties) - 1) // 2, 3 * (len(penalties) - 1) // 4]]
     maps = _maps(first[first.penalty.isin(shown)], keys)
-    return stacked(first[first.part != "scores"], maps, _scores(fits, keys))
+    return stacked(first[first.series != "scores"], maps, _scores(fits, keys))
 
 
 def _scores(fits: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    scores = fits[fits.part == "scores"].pivot(
-        index=[*keys, "run"], columns="quantity", values="value"
-    )
+    rows = where(fits, series="scores")
+    scores = rows.pivot(index=[*keys, "run"], columns="quantity", values="value")
     scores["overconfidence"] = scores.confidence - scores.accuracy
     return simulation(scores.index.to_frame(index=False)[keys], dict(scores.items()))
 
@@ -79,13 +68,12 @@ def _scores(fits: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 def _maps(first: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Each fit's logit over the plane."""
     axis, maps = np.linspace(-1, 1, 81), []
-    plane = crossed(part="map", x2=axis, x1=axis)
-    for setting, rows in first[first.part == "coefficients"].groupby(keys):
-        weights = rows.value.to_numpy()
-        logits = polyval(plane.x1, [weights[0], *weights[1::2]]) + polyval(
-            plane.x2, [0, *weights[2::2]]
-        )
-        maps.append(plane.assign(value=logits, **dict(zip(keys, setting, strict=True))))
+    plane = crossed(x2=axis, x1=axis)
+    for setting, rows in first[first.series == "coefficients"].groupby(keys):
+        b, *w = rows.value
+        logits = polyval(plane.x1, [b, *w[::2]]) + polyval(plane.x2, [0, *w[1::2]])
+        fit = plane.assign(**dict(zip(keys, setting, strict=True)))
+        maps.append(curves(fit, {"logit": logits}, "map"))
     return pd.concat(maps)
 
 

@@ -21,31 +21,20 @@ def prox(table: pd.DataFrame) -> Figure:
         keys[f"γ = {gamma:g}"] = key(colour)
     left.axline((0, 0), slope=1, color=GREY, linestyle=":")
     right.plot([-2, 1, 3], [1, 1, 3], color=INK, linestyle="--")
-    left.set(
-        xlabel="test margin $x$",
-        ylabel=r"training margin $\mathrm{prox}_{\gamma\ell}(x)$",
-        title="the map",
-    )
-    right.set(
-        xlabel="$x$",
-        ylabel=r"$\mathrm{prox}_{\gamma\ell}(x\,\log\gamma)\,/\,\log\gamma$",
-        title="rescaled, it becomes truncation",
-    )
-    legend(
-        figure, keys | {"no change": key(GREY, linestyle=":"), "max(x, 1)": key(linestyle="--")}, 4
-    )
+    left.set(title="the map", xlabel="test margin $x$")
+    left.set_ylabel(r"training margin $\mathrm{prox}_{\gamma\ell}(x)$")
+    right.set(title="rescaled, it becomes truncation", xlabel="$x$")
+    right.set_ylabel(r"$\mathrm{prox}_{\gamma\ell}(x\,\log\gamma)\,/\,\log\gamma$")
+    keys |= {"no change": key(GREY, linestyle=":"), "max(x, 1)": key(linestyle="--")}
+    legend(figure, keys, 4)
     return figure
 
 
 def ridgeless_limit(table: pd.DataFrame) -> Figure:
     figure, [[ax]] = panels(1, 1, 2.8, 4.2)
     compare(ax, table, "l2", INK)
-    ax.set(
-        xscale="log",
-        xlabel=r"penalty $\lambda$",
-        ylabel="angle to max-margin (degrees)",
-        ylim=(0, None),
-    )
+    ax.set(xscale="log", xlabel=r"penalty $\lambda$")
+    ax.set(ylabel="angle to max-margin (degrees)", ylim=(0, None))
     ax.invert_xaxis()
     legend(figure, method_keys())
     return figure

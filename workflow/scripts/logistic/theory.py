@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from common import steps
 from common.distributions import histograms, law, quantiles
-from common.tables import crossed, curves, simulation, stacked
+from common.tables import crossed, curves, simulation, stacked, where
 from imblogit import theory
 
 
@@ -45,15 +45,16 @@ def _logistic_panel(logits: pd.DataFrame, mu: float, delta: float, l2: float) ->
     def test(level: float, y: int) -> float:
         return limit.test_mean(y) + limit.norm * ndtri(level)
 
+    def training(level: float, y: int) -> float:
+        return limit.training_logit(test(level, y), y)
+
     return stacked(
         histograms(logits),
         law("test law", limit.test_density, logits.logit),
         law("training law", limit.training_density, logits.logit),
-        quantiles(logits[logits.rows == "test"], test),
-        quantiles(
-            logits[logits.rows == "training"], lambda q, y: limit.training_logit(test(q, y), y)
-        ),
-    ).assign(delta=delta, norm=limit.norm)
+        quantiles(where(logits, rows="test"), test).assign(norm=limit.norm),
+        quantiles(where(logits, rows="training"), training).assign(norm=limit.norm),
+    ).assign(delta=delta)
 
 
 if __name__ == "__main__":

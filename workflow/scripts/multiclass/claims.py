@@ -1,16 +1,14 @@
 """Among three classes, training logits are truncated to a corner."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from common import steps
-from common.judging import Claim, exceeds, matches
+from common.judging import Claims, exceeds, matches
 from common.tables import where
 
 
-def joint_logits(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def joint_logits(table: pd.DataFrame, **_: object) -> Claims:
     claim = "In each class, more test rows than training rows lie outside the corner (share)"
     counts = np.array(table.attrs["counts"])
     # As with two classes, the rarest is cut most.

@@ -7,7 +7,7 @@ from scipy.special import lambertw
 
 from common import steps
 from common.dataset import Dataset
-from common.tables import with_facts
+from common.tables import stacked
 from imblogit.core.arrays import Array
 from multiclass.softmax import fit_softmax
 
@@ -29,14 +29,14 @@ def multiclass_gmm(
     noise = rng.standard_normal((len(codes), 3)) @ np.linalg.qr(slopes.T, mode="r")
     training, test = X @ slopes.T.astype(np.float32), (means @ slopes.T)[codes] + noise
     rows, corner = np.arange(len(codes)), _corner(slopes, C, len(codes))
-    table = pd.concat(
-        [
-            _leads(training + intercepts, codes, rows="training", row=rows),
-            _leads(test + intercepts, codes, rows="test", row=len(rows) + rows),
-        ]
+    return stacked(
+        _leads(training + intercepts, codes, rows="training", row=rows),
+        _leads(test + intercepts, codes, rows="test", row=len(rows) + rows),
+        source="Simulated Gaussian mixture",
+        classes=["class 1", "class 2", "class 3"],
+        counts=counts.tolist(),
+        n=len(codes),
     ).assign(split=0, corner=corner)
-    facts = {"source": "Simulated Gaussian mixture", "counts": counts.tolist(), "n": len(codes)}
-    return with_facts(table, facts | {"classes": ["class 1", "class 2", "class 3"], "d": d})
 
 
 def multiclass_cifar(rng: Generator, data: Dataset, *, C: float, splits: int) -> pd.DataFrame:
@@ -51,7 +51,7 @@ def multiclass_cifar(rng: Generator, data: Dataset, *, C: float, splits: int) ->
             _leads(X[rows] @ slopes.T + intercepts, data.codes[rows], rows=kind, row=rows, **fit)
             for kind, rows in split.items()
         ]
-    return with_facts(pd.concat(parts), data.facts())
+    return stacked(*parts, **data.facts())
 
 
 def _corner(slopes: Array, C: float, n: int) -> float:

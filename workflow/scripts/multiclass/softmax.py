@@ -103,7 +103,7 @@ def _objective(
         against = odds.sum(axis=1)
         losses[part] = np.log1p(against)
         odds[own] = -against
-        pulls = C * odds / (1 + against[:, None])
-        gradient[:, :-1] += pulls.T.astype(precision) @ block
-        gradient[:, -1] += pulls.sum(axis=0)
+        residuals = C * odds / (1 + against[:, None])
+        gradient[:, :-1] += residuals.T.astype(precision) @ block
+        gradient[:, -1] += residuals.sum(axis=0)
     return np.sum(slopes**2) / 2 + C * losses.sum(), gradient, losses

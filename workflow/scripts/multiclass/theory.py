@@ -19,19 +19,16 @@ def joint_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     turn = np.linspace(0, 2 * np.pi, 91)
     for code, rows in fits.assign(depth=fits[_LEADS].min(axis=1) - fits.corner).groupby("code"):
         training, test = where(rows, rows="training"), where(rows, rows="test")
-        checks += [
-            shares("outside the corner", test, training, lambda r: r.depth < 0) | {"code": code},
-            shares("deep in the corner", training, test, lambda r: r.depth > _DEEP)
-            | {"code": code},
-        ]
+        checks.append(shares("outside the corner", test, training, lambda r: r.depth < 0))
+        checks.append(shares("deep in the corner", training, test, lambda r: r.depth > _DEEP))
         training, test = (where(kind, split=0)[_LEADS] for kind in (training, test))
-        parts.append(training[:_MOST_POINTS].assign(part="training", code=code))
+        name = {"class": fits.attrs["classes"][code]}
+        parts.append(training[:_MOST_POINTS].assign(series="training", **name))
         circle = np.column_stack([np.cos(turn), np.sin(turn)]) @ np.linalg.cholesky(test.cov()).T
         for mass in (0.5, 0.9, 0.99):
             contour = test.mean().to_numpy() + np.sqrt(-2 * np.log(1 - mass)) * circle
-            parts.append(
-                pd.DataFrame(contour, columns=_LEADS).assign(part="contour", code=code, mass=mass)
-            )
+            series = f"{mass:.0%} test contour"
+            parts.append(pd.DataFrame(contour, columns=_LEADS).assign(series=series, **name))
     return stacked(*parts, pd.DataFrame(checks))
 
 

@@ -1,37 +1,37 @@
 """A wider margin for the minority evens out the errors, and moves only the intercept."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from common import steps
-from common.judging import ERRORS, Claim, above, error_allowance, matches, near
+from common.judging import ERRORS, Claim, Claims, above, error_allowance, matches, near
 from common.recipes import used
 from common.tables import where
 
 _PUBLISHED_RUNS = 100
+_BY_TAU = {
+    "simulation": "The errors follow their limits",
+    "optimum": "The three errors meet at τ_opt",
+}
 
 
-def error_vs_tau(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def error_vs_tau(table: pd.DataFrame, **_: object) -> Claims:
     for (n, d), rows in table.groupby(["n", "d"]):
         size, errors = f"n = {n:g}, d = {d:g}", where(rows, quantity=ERRORS)
-        for part, claim in (
-            ("simulation", "The errors follow their limits"),
-            ("optimum", "The three errors meet at τ_opt"),
-        ):
-            cells = where(errors, part=part)
+        for series, claim in _BY_TAU.items():
+            cells = where(errors, series=series)
             yield matches(f"{claim} at {size}", cells, error_allowance(d, cells.share * n), 0.15)
     keys, balanced = ["n", "d", "pi"], where(table, quantity="balanced")
-    least = where(balanced, part="theory").groupby(keys).value.min()
-    at_optimum = where(balanced, part="optimum").set_index(keys).limit
+    least = where(balanced, series="theory").groupby(keys).value.min()
+    at_optimum = where(balanced, series="optimum").set_index(keys).limit
     claim = "No τ has a lower limiting balanced error than τ_opt (largest gain)"
     yield near(claim, (at_optimum - least).clip(lower=0), 0, allowance=1e-12)
 
 
-def error_vs_pi(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
-    simulated = where(table, part="simulation")
+def error_vs_pi(table: pd.DataFrame, **_: object) -> Claims:
+    simulated = where(table, series="simulation")
     for (n, d, margin), rows in simulated.groupby(["n", "d", "margin"]):
         size, cells = f"n = {n:g}, d = {d:g}", where(rows, quantity=ERRORS)
         claim = f"The {margin} errors follow their limits at {size}"
@@ -56,7 +56,7 @@ def error_vs_pi(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
     )
 
 
-def optimal_tau(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def optimal_tau(table: pd.DataFrame, **_: object) -> Claims:
     wide = table.pivot(index="pi", columns="quantity", values="value")
     rarest = wide[wide.index <= 10 * wide.index.min()]
     exponent = np.polyfit(np.log(rarest.index), np.log(rarest.tau_opt.abs()), 1)[0]
@@ -65,12 +65,8 @@ def optimal_tau(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
     claim = "|τ_opt| grows as 1/√π up to a logarithm (exponent over the last decade)"
     yield near(claim, exponent, -0.5, allowance=3 * logarithm)
     ratio = (wide["shift"] / wide.reference).iloc[0]
-    yield near(
-        "The balancing shift approaches half of 1/√(πδ) (ratio)",
-        ratio,
-        0.5,
-        allowance=10 * wide.index.min() ** 0.5,
-    )
+    claim = "The balancing shift approaches half of 1/√(πδ) (ratio)"
+    yield near(claim, ratio, 0.5, allowance=10 * wide.index.min() ** 0.5)
     if (pole := table.attrs["pole"]) is None:
         yield Claim("τ_opt changes sign at a pole, which is outside this range of π")
         return
@@ -79,16 +75,14 @@ def optimal_tau(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
     yield above("Below the pole τ_opt is under −1", -1 - wide.tau_opt[wide.index < pole])
 
 
-def margin_geometry(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
-    lines = where(table, part="lines")
-    yield near(
-        "τ leaves the slope as it is (range of its angle)", np.ptp(lines.angle), 0, allowance=1e-9
-    )
-    minority, majority = (where(lines, **{"class": name}) for name in ("minority", "majority"))
-    ratios = -minority.logit.to_numpy() / majority.logit.to_numpy()
-    yield near(
-        "The nearest rows' distances are in the ratio τ", ratios, minority.tau, allowance=1e-7
-    )
+def margin_geometry(table: pd.DataFrame, **_: object) -> Claims:
+    along = where(table, series="boundary").groupby("tau")[["x1", "x2"]].diff().dropna()
+    claim = "τ leaves the slope as it is (range of its angle)"
+    yield near(claim, np.ptp(np.arctan2(along.x2, along.x1)), 0, allowance=1e-9)
+    levels = table.pivot_table("logit", "tau", "series")
+    ratios = -levels["minority margin"] / levels["majority margin"]
+    claim = "The nearest rows' distances are in the ratio τ"
+    yield near(claim, ratios, ratios.index, allowance=1e-7)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from numpy.random import Generator
 import imblogit
 from common import steps
 from common.simulation import Noise, labels, sample, spread_mean
-from common.tables import Grid, even, with_facts
+from common.tables import Grid, even, stacked
 from imblogit.core.errors import InputError, NotSeparableError
 
 
@@ -45,14 +45,9 @@ def margin_geometry(
             models = [imblogit.MaxMarginClassifier(tau=ratio).fit(X, y) for ratio in tau]
         except NotSeparableError:
             continue
-        points = pd.concat(
-            pd.DataFrame(X, columns=["x1", "x2"]).assign(
-                y=y, tau=model.tau, logit=model.decision_function(X)
-            )
-            for model in models
-        )
-        lines = [np.append(model.coef_, model.intercept_).tolist() for model in models]
-        return with_facts(points, {"lines": lines})
+        rows = pd.DataFrame(X, columns=["x1", "x2"]).assign(y=y)
+        points = [rows.assign(tau=m.tau, logit=m.decision_function(X)) for m in models]
+        return stacked(*points, lines=[np.append(m.coef_, m.intercept_).tolist() for m in models])
     raise InputError(f"No sample of {n} rows was separable at mu = {mu:g}; raise mu or lower n.")
 
 

@@ -2,13 +2,20 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from common import drawing
-from common.style import COLOURS, MARKERS, SYMBOLS, error_keys, method_keys, three_errors
-from common.tables import where
+from common.style import (
+    COLOURS,
+    MARKERS,
+    SYMBOLS,
+    error_keys,
+    method_keys,
+    remark,
+    three_errors,
+)
+from common.tables import CLASSES, where
 from imblogit.diagnosis.style import GREY, INK, OTHERS, key, legend, panels
 
 
@@ -18,15 +25,13 @@ def error_vs_tau(table: pd.DataFrame) -> Figure:
     for ax, ((n, d, pi), rows) in zip(axes.flat, groups, strict=True):
         three_errors(ax, rows, "tau")
         ax.set_title(rf"$n$ = {n:,.0f}, $d$ = {d:,.0f}, $\pi$ = {pi:g}")
-        best = where(rows, part="optimum").tau.iloc[0]
-        if (
-            shown := rows[rows.part == "theory"].tau.min()
-            <= best
-            <= rows[rows.part == "theory"].tau.max()
-        ):
+        best, shown = where(rows, series="optimum").tau.iloc[0], where(rows, series="theory").tau
+        text = rf" $\tau_\mathrm{{opt}}$ = {best:.2f}"
+        if shown.min() <= best <= shown.max():
             ax.axvline(best, color=GREY, linestyle=":")
-        place = (best, ax.get_xaxis_transform()) if shown else (0.3, ax.transAxes)
-        ax.text(place[0], 0.9, rf" $\tau_\mathrm{{opt}}$ = {best:.2f}", transform=place[1])
+            remark(ax, best, 0.9, text)
+        else:
+            ax.text(0.3, 0.9, text, transform=ax.transAxes)
     _label(axes, r"margin ratio $\tau$")
     legend(figure, error_keys() | method_keys())
     return figure
@@ -58,18 +63,12 @@ def _label(axes: Any, variable: str) -> None:
 def optimal_tau(table: pd.DataFrame) -> Figure:
     figure, [[left, right]] = panels(1, 2, 2.9, sharex=True)
     wide = table.pivot(index="pi", columns="quantity", values="value")
-    left.loglog(
-        wide.tau_opt.where(wide.tau_opt > 0), color=OTHERS[0], label=r"$\tau_\mathrm{opt} > 0$"
-    )
-    left.loglog(
-        -wide.tau_opt.where(wide.tau_opt < 0), color=OTHERS[1], label=r"$\tau_\mathrm{opt} < 0$"
-    )
+    for colour, sign, side in zip(OTHERS, (1, -1), "><", strict=False):
+        size = sign * wide.tau_opt
+        left.loglog(size.where(size > 0), color=colour, label=rf"$\tau_\mathrm{{opt}} {side} 0$")
     right.loglog(wide["shift"].where(wide["shift"] > 0.01), color=INK, label=r"shift $-\beta_0$")
-    left.set(
-        ylabel=r"$|\tau_\mathrm{opt}|$",
-        title="best margin ratio",
-        ylim=(0.5, 3 * wide.reference.max()),
-    )
+    left.set(ylabel=r"$|\tau_\mathrm{opt}|$", title="best margin ratio")
+    left.set_ylim(0.5, 3 * wide.reference.max())
     right.set(ylabel="shift of the logit", title="intercept shift with the same effect")
     if pole := table.attrs["pole"]:
         left.axvline(pole, color=GREY, linestyle=":", label=rf"pole at $\pi$ = {pole:.2g}")
@@ -84,22 +83,16 @@ def margin_geometry(table: pd.DataFrame) -> Figure:
     ratios = table.groupby("tau")
     figure, [axes] = panels(1, ratios.ngroups, 3.8, 6.4, sharex=True, sharey=True)
     for ax, (tau, rows) in zip(axes, ratios, strict=True):
-        for name, points in where(rows, part="rows").groupby("class"):
+        for name in CLASSES.values():
+            points, margin = where(rows, series=name), where(rows, series=f"{name} margin")
             ax.plot(points.x1, points.x2, MARKERS[name], color=COLOURS[name])
-        for _, line in where(rows, part="lines").iterrows():
-            look = (
-                {"color": COLOURS[line["class"]], "linestyle": "--"}
-                if line.logit
-                else {"color": INK}
-            )
-            ax.axline((line.x1, line.x2), slope=-1 / np.tan(line.angle), **look)
+            ax.axline(*margin[["x1", "x2"]].to_numpy(), color=COLOURS[name], linestyle="--")
+        ax.axline(*where(rows, series="boundary")[["x1", "x2"]].to_numpy(), color=INK)
         ax.set(title=rf"$\tau$ = {tau:g}", xlabel="$x_1$", aspect="equal")
-    reach = 0.3 + where(table, part="rows")[["x1", "x2"]].abs().max(axis=None)
-    axes[0].set(xlim=(-reach, reach), ylim=(-reach, reach))
-    axes[0].set_ylabel("$x_2$")
+    limit = 0.3 + where(table, series=[*CLASSES.values()])[["x1", "x2"]].abs().max(axis=None)
+    axes[0].set(xlim=(-limit, limit), ylim=(-limit, limit), ylabel="$x_2$")
     classes = {
-        n: key(COLOURS[n], MARKERS[n], "none", markerfacecolor=COLOURS[n])
-        for n in ("minority", "majority")
+        n: key(COLOURS[n], MARKERS[n], "none", markerfacecolor=None) for n in CLASSES.values()
     }
     legend(figure, classes | {"boundary": key(), "margins": key(GREY, linestyle="--")})
     return figure

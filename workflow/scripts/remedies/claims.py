@@ -1,35 +1,29 @@
 """Leave-one-out recovers the test logits; of the remedies, only some change anything."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from common import steps
-from common.judging import REAL_DATA_ALLOWANCE, Claim, exceeds, matches, near
+from common.judging import REAL_DATA_ALLOWANCE, Claims, exceeds, matches, near
 from common.tables import where
 
 _OURS = "RebalancedClassifier"
 
 
-def loo_logits(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
-    for panel, rows in where(table, part="check").groupby("panel", sort=False):
+def loo_logits(table: pd.DataFrame, **_: object) -> Claims:
+    for panel, rows in where(table, series="check").groupby("panel", sort=False):
         claim = f"Leave-one-out logits follow the test logits on {panel} (distribution functions)"
         yield matches(claim, where(rows, quantity="left-out"), REAL_DATA_ALLOWANCE, 0.25)
-        claim = (
-            f"The minority's training logits do not on {panel}: fewer are below the test median "
-            "(share)"
-        )
+        claim = f"The minority's training logits do not on {panel}: fewer are below the test median"
         low = where(rows, quantity="below the median", **{"class": "minority"})
-        yield exceeds(claim, low, least=0.2)
+        yield exceeds(f"{claim} (share)", low, least=0.2)
 
 
-def remedies(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def remedies(table: pd.DataFrame, **_: object) -> Claims:
     inert = ["class weights", "oversampling", "SMOTE"]
-    claim = (
-        "Class weights, oversampling and SMOTE leave the fit unchanged (largest change of a logit)"
-    )
+    claim = "Class weights, oversampling and SMOTE leave the fit unchanged"
+    changes = where(table, quantity="change", remedy=inert).value
     # The weighted fit is scikit-learn's SVC, which keeps its kernel in single precision.
-    yield near(claim, where(table, quantity="change", remedy=inert).value, 0, allowance=1e-4)
+    yield near(f"{claim} (largest change of a logit)", changes, 0, allowance=1e-4)
     for panel, rows in table.groupby("panel", sort=False):
         helpful = ["undersampling", "LDAM margin", "tuned threshold"]
         claim = f"Undersampling, an LDAM margin and a tuned threshold beat doing nothing on {panel}"

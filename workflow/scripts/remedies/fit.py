@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 from common import steps
 from common.dataset import Dataset
 from common.simulation import labels, logistic, sample, spread_mean
-from common.tables import logit_rows, with_facts
+from common.tables import logit_rows, stacked
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.estimators.leave_one_out import loo_logits as left_out_logits
@@ -43,7 +43,7 @@ def loo_logits(
                     ("test", test, logits[test]),
                 )
             ]
-    return with_facts(pd.concat(parts), {"cells": cells.facts()})
+    return stacked(*parts, cells=cells.facts())
 
 
 def remedies(
@@ -54,17 +54,14 @@ def remedies(
         (X, y), (X_test, y_test) = data.train(), data.test()
         plain = MaxMarginClassifier().fit(X, y).decision_function(X_test)
         for remedy, logits, confidence in _remedies(rng, X, y, X_test, l2):
-            found.append(
-                {
-                    "panel": panel,
-                    "remedy": remedy,
-                    "balanced": _balanced_error(y_test, logits > 0),
-                    "total": np.mean((logits > 0) != y_test),
-                    "brier": np.mean((confidence - y_test) ** 2),
-                    "change": np.abs(logits - plain).max(),
-                }
-            )
-    return with_facts(pd.DataFrame(found), {"cells": cells.facts()})
+            scores = {
+                "balanced": _balanced_error(y_test, logits > 0),
+                "total": np.mean((logits > 0) != y_test),
+                "brier": np.mean((confidence - y_test) ** 2),
+                "change": np.abs(logits - plain).max(),
+            }
+            found.append({"panel": panel, "remedy": remedy} | scores)
+    return stacked(pd.DataFrame(found), cells=cells.facts())
 
 
 def _remedies(
@@ -85,9 +82,8 @@ def _remedies(
     slope, intercept = weighted.coef_[0], weighted.intercept_[0]
     logits["class weights"] = (X_test @ slope + intercept) / np.linalg.norm(slope)
     for name, sampler in samplers.items():
-        logits[name] = (
-            MaxMarginClassifier().fit(*sampler.fit_resample(X, y)).decision_function(X_test)
-        )
+        resampled = sampler.fit_resample(X, y)
+        logits[name] = MaxMarginClassifier().fit(*resampled).decision_function(X_test)
     slope, intercept = _mixup(rng, X, y, l2)
     logits["mixup"] = X_test @ slope + intercept
     logits["LDAM margin"] = MaxMarginClassifier(tau=odds**0.25).fit(X, y).decision_function(X_test)
@@ -112,19 +108,15 @@ def _mixup(rng: Generator, X: Array, y: Array, l2: float) -> tuple[Array, float]
     blend = rng.uniform(size=len(first))
     basis, coordinates = np.linalg.qr(X.T)
     rows = blend[:, None] * coordinates.T[first] + (1 - blend[:, None]) * coordinates.T[second]
-    weights = 2 * np.append(blend, 1 - blend)
-    slope, intercept = logistic(
-        np.vstack([rows, rows]), np.append(y[first], y[second]), l2, weights
-    )
+    both, weights = np.append(y[first], y[second]), 2 * np.append(blend, 1 - blend)
+    slope, intercept = logistic(np.vstack([rows, rows]), both, l2, weights)
     return basis @ slope, intercept
 
 
 def _mixture(rng: Generator, n: int, d: int, pi: float, mu: float) -> Dataset:
     y = np.append(labels(n, pi), labels(_TEST_ROWS, pi))
-    X = sample(rng, y, spread_mean(d, mu))
-    return Dataset(
-        X, (y > 0).astype(int), np.arange(len(y)) < n, ["majority", "minority"], "mixture"
-    )
+    X, training = sample(rng, y, spread_mean(d, mu)), np.arange(len(y)) < n
+    return Dataset(X, (y > 0).astype(int), training, ["majority", "minority"], "mixture")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,11 @@ from matplotlib.figure import Figure
 
 from common import drawing
 from common.logit_panel import draw_logits, logit_keys
+from common.style import interval
 from common.tables import where
 from imblogit.diagnosis.style import OTHERS, legend, panels
+
+_METRICS = {"balanced": "balanced error", "brier": "Brier score"}
 
 
 def loo_logits(table: pd.DataFrame) -> Figure:
@@ -23,18 +26,11 @@ def loo_logits(table: pd.DataFrame) -> Figure:
 def remedies(table: pd.DataFrame) -> Figure:
     figure, axes = panels(2, 2, 4.6, sharey=True)
     for row, (panel, rows) in zip(axes, table.groupby("panel", sort=False), strict=True):
-        for ax, (metric, name) in zip(
-            row, {"balanced": "balanced error", "brier": "Brier score"}.items(), strict=True
-        ):
+        for ax, (metric, name) in zip(row, _METRICS.items(), strict=True):
             scores = where(rows, quantity=metric)
             colours = np.where(scores.remedy == "RebalancedClassifier", OTHERS[0], "#BBBBBB")
-            bars = ax.barh(
-                scores.remedy,
-                scores.value,
-                xerr=1.96 * scores.se.fillna(0),
-                color=colours,
-                error_kw={"elinewidth": 0.8},
-            )
+            look = {"xerr": interval(scores), "color": colours, "error_kw": {"elinewidth": 0.8}}
+            bars = ax.barh(scores.remedy, scores.value, **look)
             ax.bar_label(bars, fmt="%.3f", padding=3, fontsize=7.5)
             ax.set(title=f"{name}, {panel}", xmargin=0.17)
     axes[0, 0].invert_yaxis()

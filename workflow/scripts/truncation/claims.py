@@ -1,43 +1,35 @@
 """Training logits are test logits truncated at the margin."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from common import steps
-from common.judging import REAL_DATA_ALLOWANCE, Claim, exceeds, matches
+from common.judging import REAL_DATA_ALLOWANCE, Claim, Claims, exceeds, matches
 from common.tables import where
 
 # The two classes have similar numbers of support vectors, which are more of the minority.
 _LEAST_INSIDE = {"minority": 0.15, "majority": 0.02}
 
 
-def gmm_logits(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
-    allowance = 4 / table.attrs["d"]
+def gmm_logits(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
     for name, symbol in {"rho": "ρ", "beta0": "β₀", "kappa": "κ"}.items():
-        yield matches(
-            f"The fit's {symbol} is its limit", where(table, quantity=name), allowance, 0.25
-        )
+        yield matches(f"The fit's {symbol} is its limit", where(table, quantity=name), 4 / d, 0.25)
     for name, rows in where(table, quantity="truncation").groupby("class"):
-        claim = (
-            f"The {name}'s training logits are its test law truncated at κ (Kolmogorov distance)"
-        )
-        yield matches(claim, rows, allowance, 0.25)
+        claim = f"The {name}'s training logits are its test law truncated at κ"
+        yield matches(f"{claim} (Kolmogorov distance)", rows, 4 / d, 0.25)
 
 
-def real_logits(table: pd.DataFrame, **_: object) -> Iterator[Claim]:
+def real_logits(table: pd.DataFrame, **_: object) -> Claims:
     claim = "The minority's test error exceeds the majority's"
     yield exceeds(claim, where(table, quantity="test error"), least=0.1)
     if not table.attrs["separable"]:
         yield Claim("Training logits are truncated at the margin: these rows are not separable")
         return
-    for name, rows in where(table, part="check").groupby("class"):
+    for name, rows in where(table, series="check").groupby("class"):
         claim = f"More of the {name}'s test rows than training rows lie inside the margin (share)"
         yield exceeds(claim, where(rows, quantity="inside the margin"), least=_LEAST_INSIDE[name])
-        claim = (
-            f"The {name}'s training logits are its test logits truncated (distribution functions)"
-        )
-        yield matches(claim, where(rows, quantity="truncation"), REAL_DATA_ALLOWANCE, 0.25)
+        claim = f"The {name}'s training logits are its test logits truncated"
+        gaps = where(rows, quantity="truncation")
+        yield matches(f"{claim} (distribution functions)", gaps, REAL_DATA_ALLOWANCE, 0.25)
     claim = "Weakly penalised logistic regression is close to max-margin (correlation of logits)"
     yield matches(claim, where(table, quantity="agreement"), 0.01)
 

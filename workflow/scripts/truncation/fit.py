@@ -9,7 +9,7 @@ from numpy.random import Generator
 from common import steps
 from common.dataset import Dataset, Split
 from common.simulation import Noise, labels, logistic, max_margin
-from common.tables import logit_rows, with_facts
+from common.tables import logit_rows, stacked
 from imblogit.core.arrays import Array
 from imblogit.core.errors import NotSeparableError
 
@@ -28,7 +28,7 @@ def gmm_logits(rng: Generator, data: Dataset, *, mu: float) -> pd.DataFrame:
     fit = {"rho": slope[0], "beta0": beta0, "kappa": kappa}
     errors = {name: pilot[name].std() * np.sqrt(shrink) for name in fit}
     facts = data.facts() | {"fit": fit, "fit_se": errors, "pilot_runs": _PILOT_RUNS}
-    return with_facts(logit_rows(X @ slope + beta0, codes, "training"), facts)
+    return stacked(logit_rows(X @ slope + beta0, codes, "training"), **facts)
 
 
 def real_logits(
@@ -50,7 +50,7 @@ def real_logits(
             separable.append(number)
         if not separable:
             break
-    return with_facts(pd.concat(parts), drawn.facts() | {"separable": bool(separable)})
+    return stacked(*parts, **drawn.facts(), separable=bool(separable))
 
 
 def _rows(logits: Array, y: Array, split: Split, number: int, **labels: object) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from common import drawing
 from common.logit_panel import draw_logits, logit_keys
-from common.style import source_line
+from common.style import remark, source_line
 from imblogit.diagnosis.style import legend, panels
 
 
@@ -13,16 +13,7 @@ def gmm_logits(table: pd.DataFrame) -> Figure:
     figure, [[ax]] = panels(1, 1, 3.3, 6)
     draw_logits(ax, table)
     ax.set_ylabel("density within the class")
-    ax.text(
-        0,
-        0.72,
-        "boundary ",
-        transform=ax.get_xaxis_transform(),
-        rotation=90,
-        ha="right",
-        va="bottom",
-        fontsize=8,
-    )
+    remark(ax, 0, 0.72, "boundary ", rotation=90, ha="right", va="bottom", fontsize=8)
     source_line(figure, table.attrs)
     legend(figure, logit_keys(table))
     return figure

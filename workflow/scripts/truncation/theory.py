@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import ndtr
 
 from common import steps
-from common.distributions import check, distance, histograms, law
+from common.distributions import distance, histograms, law
 from common.splits import below, distribution_gaps, shares
-from common.tables import CLASSES, stacked, where
+from common.tables import CLASSES, check, stacked, where
 from imblogit import theory
 from imblogit.core.arrays import Array
 
@@ -32,10 +32,9 @@ def gmm_logits(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
         checks.append(truncated | {"class": name})
     bars = histograms(fits, margins=True, bins=48)
     masses = {name: limit.margin_mass(y) for y, name in CLASSES.items()}
-    bars["limit"] = bars["class"].map(masses).where(bars.part == "margin")
-    return stacked(
-        bars, law("test law", limit.test_density, fits.logit), pd.DataFrame(checks), limit=limits
-    )
+    bars["limit"] = bars["class"].map(masses).where(bars.series == "margin")
+    test_law = law("test law", limit.test_density, fits.logit)
+    return stacked(bars, test_law, pd.DataFrame(checks), limit=limits)
 
 
 def _truncated_law(centre: float, kappa: float, margins: Array) -> Array:
@@ -54,9 +53,8 @@ def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     checks = [shares("test error", where(test, y=1), where(test, y=-1), _wrong)]
     if fits.attrs["separable"]:
         logits = where(fits, panel=method).eval("margin = y * logit / kappa")
-        parts += [
-            _truncation(where(logits, y=y)).assign(**{"class": name}) for y, name in CLASSES.items()
-        ]
+        for y, name in CLASSES.items():
+            parts.append(_truncation(where(logits, y=y)).assign(**{"class": name}))
         both = [rows.logit for _, rows in drawn.groupby("panel")]
         checks.append(check("agreement", np.corrcoef(*both)[0, 1], 0, 1))
     test = where(test, split=0)
@@ -72,9 +70,8 @@ def _truncation(logits: pd.DataFrame) -> pd.DataFrame:
     training, test = where(logits, rows="training"), where(logits, rows="test")
     inside = shares("inside the margin", test, training, below(_INSIDE))
     truncated = test.assign(margin=test.margin.clip(lower=1))
-    return stacked(
-        pd.DataFrame([inside]), distribution_gaps("truncation", training, truncated, _INSIDE)
-    )
+    gaps = distribution_gaps("truncation", training, truncated, _INSIDE)
+    return stacked(pd.DataFrame([inside]), gaps)
 
 
 ifnb_logits = pbmc_logits = cifar_logits = imdb_logits = real_logits
