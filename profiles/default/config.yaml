@@ -5,4 +5,5 @@ keep-going: true
 scheduler: greedy
 default-resources:
   mem_mb: 1000
+  disk_mb: 1000
   runtime: 10

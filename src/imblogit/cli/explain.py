@@ -6,6 +6,7 @@ import numpy as np
 
 from imblogit import theory
 from imblogit.core.errors import InputError
+from imblogit.theory.gaussian import class_errors
 
 _MEANINGS = {
     "delta_c": "separable below this many rows per feature",
@@ -44,7 +45,7 @@ def limit(
     numbers = vars(fit) | {
         "delta_c": theory.separability_threshold(pi, mu),
         "err_total": pi * fit.err_minority + (1 - pi) * fit.err_majority,
-        "err_rebalanced": theory.gaussian.class_errors(fit.rho * mu, 0)["err_balanced"],
+        "err_rebalanced": class_errors(fit.rho * mu, 0)["err_balanced"],
         "calibration_error": calibration.calibration_error,
     }
     answer: dict[str, Any] = {

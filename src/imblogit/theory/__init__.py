@@ -6,24 +6,6 @@ in noise deviations. Arguments broadcast like NumPy's. Outside its regime a scal
 ValueError that names the threshold, and an array call gives NaN.
 """
 
-from imblogit.theory.confidence import calibration, reliability_curve
-from imblogit.theory.covariance import anisotropic
-from imblogit.theory.nonseparable import logistic
-from imblogit.theory.phases import high_imbalance
-from imblogit.theory.planning import plan
-from imblogit.theory.proximal import prox
-from imblogit.theory.ridgeless import ridgeless_angle
-from imblogit.theory.separable import max_margin, separability_threshold
+import lazy_loader
 
-__all__ = [
-    "anisotropic",
-    "calibration",
-    "high_imbalance",
-    "logistic",
-    "max_margin",
-    "plan",
-    "prox",
-    "reliability_curve",
-    "ridgeless_angle",
-    "separability_threshold",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

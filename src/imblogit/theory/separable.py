@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize.elementwise import find_root
 from scipy.special import ndtr
 
 from imblogit.core.arrays import Array, Numbers
@@ -102,6 +101,9 @@ def separability_threshold(pi: ArrayLike, mu: ArrayLike) -> Numbers:
     >>> round(float(separability_threshold(pi=0.5, mu=0)), 9)
     2.0
     """
+    # This import takes longer than most calls of `max_margin` do.
+    from scipy.optimize.elementwise import find_root
+
     pi, mu = checked(pi=pi, mu=mu)
 
     def solved(log_u: Array, pi: Array, mu: Array) -> tuple[Array, Array]:

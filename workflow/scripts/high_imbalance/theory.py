@@ -10,6 +10,7 @@ from common import steps
 from common.tables import Grid, crossed, curves, even, stacked
 from imblogit import theory
 from imblogit.core.arrays import Array
+from imblogit.theory.separable import MaxMarginLimit
 from rebalancing.ratio import at_ratio
 
 _DIMENSIONS = (1e3, 1e5, 1e7, 1e10)
@@ -59,7 +60,7 @@ def high_imbalance_phases(fits: pd.DataFrame, *, c: float, C: float, **_: object
     )
 
 
-def _limit(cells: pd.DataFrame, c: float, C: float, d: float) -> theory.separable.MaxMarginLimit:
+def _limit(cells: pd.DataFrame, c: float, C: float, d: float) -> MaxMarginLimit:
     mu = np.minimum(C * d ** (cells.b / 2), 1000)
     return theory.max_margin(d ** -(cells.scarcity + c), mu, d**c, d**cells.r)
 
