@@ -1,4 +1,4 @@
-"""How honest class_errors_ is, on clean and ugly data: python benchmarks/honesty.py DATA [RUNS]."""
+"""Intervals against new rows: python benchmarks/honesty.py DATA [RUNS [OBJECTIVE]]."""
 
 import sys
 import warnings
@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn import metrics
+from sklearn.base import clone
 
 from common.seeds import stream
 from imblogit import RebalancedClassifier
@@ -17,6 +19,8 @@ from real_kinds import for_honesty
 # A true error this far above its interval would mislead badly.
 FAR = 0.15
 RATES = {"recall": 0.8, "false_positive_rate": 0.1}
+# Their columns say how often the rarest class's interval covers the truth.
+SCORES = ["precision", "f1", "auc", "average_precision"]
 
 
 def true_errors(model: RebalancedClassifier, data: Draw) -> Array:
@@ -24,17 +28,39 @@ def true_errors(model: RebalancedClassifier, data: Draw) -> Array:
     return np.bincount(data.y_test, wrong) / np.bincount(data.y_test)
 
 
-def measure(name: str, kind: Kind, run: int, rates: bool = False) -> pd.DataFrame:
+def true_scores(model: RebalancedClassifier, data: Draw) -> pd.DataFrame:
+    """By scikit-learn, with the test rows weighted to the training shares."""
+    y, weights = data.y_test, (model.prevalence_ / np.bincount(data.y_test))[data.y_test]
+    precision, _, f1, _ = metrics.precision_recall_fscore_support(
+        y, model.predict(data.X_test), sample_weight=weights, zero_division=np.nan
+    )
+    found = pd.DataFrame({"precision": precision, "f1": f1})
+    if len(found) == 2:
+        scores = model.decision_function(data.X_test)
+        found["auc"] = metrics.roc_auc_score(y, scores)
+        found["average_precision"] = [
+            metrics.average_precision_score(y == k, (2 * k - 1) * scores, sample_weight=weights)
+            for k in (0, 1)
+        ]
+    return found
+
+
+def measure(
+    name: str, kind: Kind, run: int, rates: bool = False, objective: str = "balanced"
+) -> pd.DataFrame:
     """A row for each class of one fit. With `rates`, also what each requested rate gave."""
     data = kind(stream("honesty", name, run))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        model = RebalancedClassifier().fit(data.X, data.y, data.groups)
+        model = RebalancedClassifier(objective=objective).fit(data.X, data.y, data.groups)
     found = model.class_errors_.reset_index().assign(
         kind=name, run=run, truth=true_errors(model, data), warned=len(caught)
     )
+    for score, truth in true_scores(model, data).items():
+        ends = (model.class_scores_[f"{score}_{end}"].to_numpy() for end in ("low", "high"))
+        found[score] = truth.between(*ends).where(truth.notna()).astype(float)
     if data.clean:
-        found["clean"] = true_errors(RebalancedClassifier().fit(*data.clean), data)
+        found["clean"] = true_errors(clone(model).fit(*data.clean), data)
     if rates and len(found) == 2:
         for (rate, value), code in zip(RATES.items(), (1, 0), strict=True):
             asked = RebalancedClassifier(**{rate: value}).fit(data.X, data.y, data.groups)
@@ -62,20 +88,23 @@ def summary(classes: pd.DataFrame) -> pd.DataFrame:
             warned=rarest.warned.sum(),
         )
     )
-    return table.join(kinds[[c for c in ("clean", *RATES) if c in classes]].mean())
+    scores = rarest[[score for score in SCORES if score in classes]].mean()
+    return table.join([scores, kinds[[c for c in ("clean", *RATES) if c in classes]].mean()])
 
 
 def everything(data: Path) -> dict[str, Kind]:
     return CLEAN | UGLY | for_honesty(data)
 
 
-def _kind(data: Path, name: str, runs: int) -> pd.DataFrame:
+def _kind(data: Path, name: str, runs: int, objective: str) -> pd.DataFrame:
     kind = everything(data)[name]
-    return pd.concat(measure(name, kind, run, rates=run % 3 == 0) for run in range(runs))
+    return pd.concat(measure(name, kind, run, run % 3 == 0, objective) for run in range(runs))
 
 
-def main(data: Path, runs: int) -> None:
-    classes = pd.concat(Parallel(-1)(delayed(_kind)(data, name, runs) for name in everything(data)))
+def main(data: Path, runs: int = 60, objective: str = "balanced") -> None:
+    classes = pd.concat(
+        Parallel(-1)(delayed(_kind)(data, name, runs, objective) for name in everything(data))
+    )
     table = summary(classes)
     print(table.to_markdown(floatfmt=".3f").replace("nan", "   "))
     print(
@@ -83,7 +112,8 @@ def main(data: Path, runs: int) -> None:
         f"{table.covered.mean():.1%} overall and at least {table.covered.min():.1%} in each. In "
         f"{table.far.sum()} fits a true error is more than {FAR:.0%} above its interval."
     )
+    print(table[SCORES].agg(["mean", "min"]).round(3))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 60)
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:3]), *sys.argv[3:])

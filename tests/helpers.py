@@ -12,6 +12,8 @@ import pandas as pd
 from click.testing import CliRunner
 
 from imblogit.cli import main
+from imblogit.readers import labelled
+from imblogit.readers.sheet import Layout
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -43,6 +45,13 @@ def python(code, **environment):
     )
     assert run.returncode == 0, run.stderr[-2000:]
     return run.stdout
+
+
+def read_labelled(data, *, label, drop=(), keep=(), **options):
+    """As `diagnose` reads its data."""
+    layout = Layout(**{key: options.pop(key) for key in vars(Layout()).keys() & options.keys()})
+    rows = labelled.read_labelled(data, layout, label=label, not_ids=keep, **options)
+    return labelled.with_all_features(rows, [label, options.get("groups")], drop, keep)
 
 
 def write_archive(path, files):

@@ -67,7 +67,9 @@ def test_the_commands_give_the_library_s_answers(diagnosed):
     np.testing.assert_allclose(logits["loo_logit_rare cell"], model.loo_decision_, 1e-6)
     predictions = predict(diagnosed, new.iloc[:, ::-1].drop(columns="type"))
     assert predictions.id.tolist() == new.id.tolist()
-    np.testing.assert_allclose(predictions.iloc[:, 2:], model.predict_proba(new.iloc[:, 1:5]), 1e-6)
+    np.testing.assert_allclose(
+        predictions.filter(like="p_"), model.predict_proba(new.iloc[:, 1:5]), 1e-6
+    )
 
 
 def test_missing_and_duplicated_features_are_counted_and_named(diagnosed):
@@ -127,7 +129,7 @@ def test_users_text_stays_text(tmp_path):
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     assert not re.search("<b>x|<i>|https?:", page)
     picture = base64.b64decode(re.search('base64,([^"]+)', page)[1]).decode()
-    assert ">$a_$<" in picture
+    assert "$a_$" in picture
     assert list(summary(tmp_path)["classes"]) == sorted(names)
     for written in (pd.read_csv(tmp_path / "o ut/logits.csv"), predict(tmp_path, table)):
         assert not any(
@@ -151,12 +153,13 @@ def test_counts_are_normalised_as_scanpy_does_in_any_storage(tmp_path):
         anndata.AnnData(X, obs).write_h5ad(data)
         imblogit("diagnose", data, "--label", "type", "--out", out)
         imblogit("predict", out, data, "--out", tmp_path / "p.csv")
-        np.testing.assert_allclose(pd.read_csv(tmp_path / "p.csv").iloc[:, 2:], expected, 1e-5)
+        np.testing.assert_allclose(
+            pd.read_csv(tmp_path / "p.csv").filter(like="p_"), expected, 1e-5
+        )
     assert "raw counts, so each row was normalised" in (out / "report.html").read_text("utf-8")
     normalised.write_h5ad(data)
-    assert "holds raw counts and" in imblogit(
-        "predict", out, data, "--out", tmp_path / "p.csv", fails=True
-    )
+    imblogit("predict", out, data, "--out", tmp_path / "p.csv")
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "p.csv").filter(like="p_"), expected, 1e-5)
 
 
 def test_the_debiased_signal_and_dimension_are_the_mixture_s(tmp_path):
@@ -167,7 +170,7 @@ def test_the_debiased_signal_and_dimension_are_the_mixture_s(tmp_path):
     assert (rare["mu"], rare["dim"]) == (pytest.approx(2, rel=0.1), pytest.approx(1000, rel=0.2))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_released_model_still_predicts_as_it_did(tmp_path, version):
     model = DATA / f"format{version}.npz"
     imblogit("predict", model, DATA / "format1_rows.csv", "--out", tmp_path / "p.csv")
@@ -179,7 +182,7 @@ def test_a_released_model_still_predicts_as_it_did(tmp_path, version):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "newer version"),
+        ({"format": 4}, "newer version"),
         ({"coef": np.ones((1, 1))}, "damaged"),
         (None, "Cannot read"),
     ],

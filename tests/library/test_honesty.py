@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from imblearn.over_sampling import ADASYN, SMOTE
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, f1_score
 
 import honesty
 import kinds
@@ -36,9 +37,32 @@ def assert_honest(classes):
 
 def test_a_slice_of_the_sweep():
     table = assert_honest(sweep(CLEAN | UGLY, 4))
+    assert table[honesty.SCORES].mean().min() > 0.88, table
     spoilt = table.dropna(subset="clean")
     assert len(spoilt) == 5
     assert (spoilt.truth < spoilt.clean + 0.03).all(), spoilt
+
+
+@pytest.mark.parametrize("objective", ["f1", "accuracy"])
+def test_each_objective_is_best_at_its_own_score_and_honest_about_it(objective):
+    kind = simulated(gaussian(20, 1.3), 600, 40)
+    classes = pd.concat(
+        honesty.measure("objectives", kind, run, False, objective) for run in range(25)
+    )
+    assert honesty.summary(classes)[["covered", *honesty.SCORES]].min(axis=None) > 0.8
+    data = kind(stream("objectives"))
+    model = RebalancedClassifier(objective=objective).fit(data.X, data.y)
+    weights, score = (
+        model.prevalence_[data.y_test],
+        f1_score if objective == "f1" else accuracy_score,
+    )
+    found = {
+        name: score(data.y_test, model.predict(data.X_test, objective=name), sample_weight=weights)
+        for name in ("balanced", "f1", "accuracy")
+    }
+    assert max(found, key=found.get) == objective
+    called = model.predict_proba(data.X_test)[:, 1] > model.threshold_
+    np.testing.assert_array_equal(called, model.predict(data.X_test))
 
 
 def test_the_short_cuts_of_large_problems_are_honest_too(monkeypatch):

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from helpers import cell_table
-from imblogit.readers.labelled import read_labelled
+from helpers import cell_table, read_labelled
 
 TABLE = cell_table()
 GENES = ["CD3E", "CD8A", "ID2", "gene 4"]
@@ -58,7 +57,7 @@ def assert_is_the_table(rows, ids=True):
 def test_every_way_of_saving_a_table_reads_alike(tmp_path, name):
     rows = read_labelled(saved(tmp_path / name, FORMS[name]), label="type")
     assert_is_the_table(rows)
-    assert any("'donor'" in note for note in rows.notes)
+    assert any("'donor'" in note for note in rows.sheet.notes)
 
 
 def test_parquet_reads_alike(tmp_path):
@@ -119,7 +118,7 @@ def test_ids_row_numbers_and_groups_never_become_features_unnoticed(tmp_path):
     path = saved(tmp_path / "t.csv", TABLE.assign(**extras).to_csv())
     rows = read_labelled(path, label="type")
     assert rows.sheet.features == GENES
-    assert all(repr(name) in " ".join(rows.notes) for name in extras)
+    assert all(repr(name) in " ".join(rows.sheet.notes) for name in extras)
     assert read_labelled(path, label="type", keep=["n"], drop=["id2"]).sheet.features == [
         "CD3E",
         "CD8A",
@@ -165,7 +164,7 @@ def test_a_damaged_file_is_named(tmp_path, name):
 
 def test_a_pickle_is_never_loaded(tmp_path):
     np.save(tmp_path / "t.npy", np.array([[{}]], object))
-    with pytest.raises(ValueError, match="Object arrays cannot be loaded"):
+    with pytest.raises(ValueError, match="unsafe to load"):
         read_labelled(tmp_path / "t.npy", label="type")
 
 
@@ -189,7 +188,7 @@ def test_any_numbers_and_labels_survive_a_round_trip(tmp_path_factory, numbers, 
 
 def test_a_group_under_an_unknown_name_is_pointed_out(tmp_path):
     rows = read_labelled(saved(tmp_path / "t.csv", CLEAN.replace("donor", "mouse")), label="type")
-    assert "whole numbers: 'mouse'" in rows.notes[-1]
+    assert "whole numbers: 'mouse'" in rows.sheet.notes[-1]
 
 
 def test_row_numbers_from_0_and_from_1_are_not_matched(tmp_path):

@@ -63,7 +63,14 @@ properties:
         recall: *share
         false_positive_rate: *share
         test: *text
+        test_label: *text
         test_labels: *text
+        test_matrix: *text
+        ignore: {type: array, items: *text}
+        objective: {type: string, enum: [balanced, f1, accuracy]}
+        header: {type: boolean}
+        labels_header: {type: boolean}
+        transpose: {type: boolean}
   downloads: {<<: *closed, properties: {ifnb: *download, cifar10: *download, imdb: *download}}
   embed:
     <<: *closed

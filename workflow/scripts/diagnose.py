@@ -15,6 +15,6 @@ with producing(snakemake):
     options = snakemake.params.settings
     used(TEMPLATE)
     files = {key: Path(path) for key, path in snakemake.input.items() if key in options}
-    diagnose(out=Path(snakemake.output.page).parent, **options | files)
+    print(diagnose(out=Path(snakemake.output.page).parent, **options | files))
     for path in snakemake.output:
         record(path)

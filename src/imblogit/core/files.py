@@ -64,7 +64,7 @@ def reading(path: str | Path, what: str, remedy: str = "") -> Iterator[None]:
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
     sources = [path for path in inputs if path is not None]
     for output in outputs:
-        if output.exists() and any(output.samefile(source) for source in sources):
+        if output.exists() and any(output.samefile(s) for s in sources if s.exists()):
             raise InputError(
                 f"{output} is an input, and would be overwritten. Choose another --out."
             )

@@ -9,6 +9,7 @@ from scipy import stats
 
 from imblogit import metrics
 from imblogit.core.arrays import Array
+from imblogit.diagnosis.reference import Reference
 from imblogit.estimators.linear import decide, per_class
 from imblogit.estimators.rebalanced import RebalancedClassifier
 
@@ -31,21 +32,30 @@ class Contest:
 @dataclass(frozen=True)
 class Findings:
     classes: pd.DataFrame
+    confusion: pd.DataFrame
+    # The balanced error, macro-F1 and accuracy of each objective.
+    objectives: pd.DataFrame
     contests: list[Contest]
     reliability: pd.DataFrame
     calibration: dict[str, float]
 
 
 def examine(
-    model: RebalancedClassifier, training: Array, codes: Array, features: Array, spreads: Array
+    model: RebalancedClassifier,
+    training: Array,
+    codes: Array,
+    features: Array,
+    reference: Reference,
 ) -> Findings:
-    """`training` is the decision function on the training rows; `spreads` are the features'."""
+    """`training` is the decision function on the training rows."""
     distinct, names = np.unique(model.original_), model.classes_
     left_out, training, codes = model.loo_decision_[distinct], training[distinct], codes[distinct]
     probabilities, predicted = model.decision_to_proba(left_out), decide(left_out)
     scores, training_scores = per_class(left_out), per_class(training)
     slopes = per_class(model.coef_[0]).T if len(names) == 2 else model.coef_
-    rows, contests = [], []
+    confusion = _confusion(codes, predicted, names)
+    before = _confusion(codes, probabilities.argmax(axis=1), names)
+    rows, contests, (spreads, markers) = [], [], _markers(reference)
     for code, name in enumerate(names):
         own = codes == code
         others = np.delete(np.arange(len(names)), code)
@@ -63,7 +73,11 @@ def examine(
         rows.append(
             {
                 "training_error": np.mean(decide(training)[own] != code),
-                "error_before": np.mean(probabilities[own].argmax(axis=1) != code),
+                "error_before": 1 - before.iloc[code, code] / own.sum(),
+                "precision_before": before.iloc[code, code]
+                / (before.iloc[:, code].sum() or np.nan),
+                "called": int(confusion.iloc[:, code].sum()),
+                "markers": features[markers[code]].tolist(),
                 "rival": str(names[rival]),
                 "leading_features": features[leading[weights[leading] > 0]].tolist(),
             }
@@ -81,7 +95,7 @@ def examine(
             Contest(str(name), str(names[rival]), logits, curve, point, pd.DataFrame(quantiles))
         )
 
-    classes = model.class_errors_.join(pd.DataFrame(rows, index=model.class_errors_.index))
+    classes = model.class_errors_.join([model.class_scores_, pd.DataFrame(rows, confusion.index)])
     # Two classes are one contest, told from the rarer one's side.
     shown = (
         [classes.n.argmin()]
@@ -93,6 +107,13 @@ def examine(
     calibration = metrics.calibration(truth, confidence, bins=10)
     return Findings(
         classes,
+        confusion,
+        pd.DataFrame(
+            {
+                objective: _overall(_confusion(codes, decide(scores + shift), names))
+                for objective, shift in model.objective_shifts_.items()
+            }
+        ).T,
         [contests[code] for code in shown],
         metrics.reliability(truth, confidence),
         {
@@ -100,6 +121,80 @@ def examine(
             "calibration_error": max(calibration["calibration_error"], 0),
         },
     )
+
+
+def _confusion(codes: Array, called: Array, names: Array) -> pd.DataFrame:
+    counts = np.bincount(codes * len(names) + called, minlength=len(names) ** 2)
+    axes = (pd.Index(names, name=axis) for axis in ("class", "predicted"))
+    return pd.DataFrame(counts.reshape(len(names), -1), *axes)
+
+
+def _overall(confusion: pd.DataFrame) -> dict[str, float]:
+    counts = confusion.to_numpy()
+    right, rows, called = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    return {
+        "balanced_error": 1 - np.mean(right / rows),
+        "macro_f1": np.mean(2 * right / (rows + called)),
+        "accuracy": right.sum() / rows.sum(),
+    }
+
+
+def _markers(reference: Reference) -> tuple[Array, list[Array]]:
+    """The features' deviations, and each class's with the highest Cohen's d against the rest.
+
+    A feature is listed only if that is beyond what chance gives the best of so many.
+    """
+    counts, means, variances = reference.counts[:, None], reference.means, reference.variances
+    rest, squares = counts.sum() - counts, variances + means**2
+    rest_means, rest_squares = (
+        (np.sum(counts * a, axis=0) - counts * a) / rest for a in (means, squares)
+    )
+    gaps, rest_variances = (
+        means - rest_means,
+        np.maximum(rest_squares - rest_means**2, reference.pooled() / 10),
+    )
+    z = gaps / np.sqrt(variances / counts + rest_variances / rest)
+    effects = (
+        gaps / np.sqrt(variances + rest_variances) * (z > stats.norm.isf(0.05 / means.shape[1]))
+    )
+    leading = np.argsort(-effects, kind="stable")[:, :_LEADING_FEATURES]
+    overall = np.average(squares, 0, reference.counts) - np.average(means, 0, reference.counts) ** 2
+    return np.sqrt(np.maximum(overall, 0)), [
+        best[row[best] > 0] for best, row in zip(leading, effects, strict=True)
+    ]
+
+
+def by_group(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of the table of logits.csv: each group's size, errors, and the class that it fails most."""
+    wrong = (
+        (rows.predicted != rows.label)
+        .groupby([rows.group, rows.label])
+        .agg(["sum", "size", "mean"])
+    )
+    groups = wrong.groupby("group")
+    table = pd.DataFrame({"n": groups["size"].sum(), "balanced_error": groups["mean"].mean()})
+    table["error"] = groups["sum"].sum() / table.n
+    worst = (
+        wrong.sort_values(["sum", "mean"], ascending=False)
+        .reset_index("label")
+        .groupby("group")
+        .first()
+    )
+    return table.assign(most_missed=worst.label, missed=worst["sum"], of=worst["size"])
+
+
+def doubtful(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose own label is least probable when they are left out, if under one in ten."""
+    names, codes = np.unique(rows.label, return_inverse=True)
+    p = rows[[f"p_{name}" for name in names]].to_numpy()
+    # With the prior, every hard row of a rare class would look mislabelled.
+    even = p / np.bincount(codes)
+    own, likeliest = np.arange(len(p)), p.argmax(axis=1)
+    fair = np.maximum(p[own, codes], even[own, codes] / even.sum(axis=1))
+    table = rows[["id", "label"]].assign(likeliest=names[likeliest], probability=p[own, likeliest])
+    return table.assign(p_label=p[own, codes]).iloc[
+        np.argsort(fair, kind="stable")[: np.sum(fair < 0.1)]
+    ]
 
 
 def _shape(standard: Array) -> dict[str, Any]:

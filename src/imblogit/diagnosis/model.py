@@ -1,110 +1,182 @@
-"""The saved model: plain arrays in an .npz, with a format version and no pickle."""
+"""A fitted model, and its use on new data."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+import logging
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from imblogit.core.arrays import Array
-from imblogit.core.errors import InputError
-from imblogit.core.files import reading
-from imblogit.diagnosis.preprocessing import Preprocessing
-from imblogit.estimators.linear import decide
-from imblogit.estimators.rebalanced import RebalancedClassifier
-from imblogit.readers.sheet import Sheet
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError, listing
+from imblogit.diagnosis.experience import Experience
+from imblogit.diagnosis.preprocessing import EarlyPreprocessing, Preprocessing
+from imblogit.diagnosis.scorer import Scorer
+from imblogit.diagnosis.words import Words, percent, some, span, visible
+from imblogit.estimators.rebalanced import checked_objective
+from imblogit.readers.labelled import read_unlabelled
+from imblogit.readers.matching import matched
+from imblogit.readers.sheet import WIDE, Layout, Sheet
 
-FORMAT = 2
+# Below this share of the signal, the names more likely fail to match than the genes to exist.
+_LEAST_SIGNAL = 0.03
+# From fewer cells, a shift would be found no better than to a seventh of a deviation.
+_FEWEST_TO_RECENTRE = 50
 
 
 @dataclass(frozen=True)
-class Model:
-    """`matrix` and `id_column` say where the training file kept things; "" is the default."""
+class Prediction:
+    """`cautions` are the reasons why the stated errors do not apply. X has the model's values."""
 
-    features: list[str]
-    preprocessing: Preprocessing
-    classifier: RebalancedClassifier
+    table: pd.DataFrame
+    X: Matrix
+    cautions: list[str]
+    notes: list[str]
+
+    def lines(self) -> list[str]:
+        first = [f"The stated errors do not apply: {'; '.join(self.cautions)}."]
+        return [visible(line) for line in first * bool(self.cautions) + self.notes]
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """Get one from `imblogit.diagnose(...).model` or `imblogit.load`.
+
+    `namings` are the features' names and any other ids that they had. `matrix` and `id_column` say
+    where the training data kept things. A model of format 1 or 2 has no `experience`.
+    """
+
+    classes: Array
+    namings: list[list[str]]
+    preprocessing: Preprocessing | EarlyPreprocessing
+    scorer: Scorer
+    objective: str
+    experience: Experience | None
     matrix: str
     id_column: str
 
-    def decide(self, sheet: Sheet) -> Array:
-        return self.classifier.decision_function(self.preprocessing.apply(sheet))
+    def predict(
+        self, data: Any, *, objective: str | None = None, recentre: bool = True, **layout: Any
+    ) -> pd.DataFrame:
+        """`predicted`, `p_CLASS` and `unfamiliar`, for an AnnData, DataFrame, matrix or file.
 
-    def predictions(self, ids: Array, decision: Array) -> pd.DataFrame:
-        classes = self.classifier.classes_
-        probabilities = self.classifier.decision_to_proba(decision)
-        columns = {
-            f"p_{name}": column for name, column in zip(classes, probabilities.T, strict=True)
-        }
-        return pd.DataFrame({"id": ids, "predicted": classes[decide(decision)]} | columns)
+        If most cells are unfamiliar, as those of another study are, `recentre` takes out the shift
+        that they share; a cell's prediction then depends on the others.
 
-    def save(self, path: Path) -> None:
-        np.savez(
-            path,
-            format=FORMAT,
-            features=self.features,
-            counts=self.preprocessing.counts,
-            normalise=self.preprocessing.normalise,
-            used=self.preprocessing.used,
-            classes=self.classifier.classes_.astype(str),
-            coef=self.classifier.coef_,
-            intercept=self.classifier.intercept_,
-            probability_offset=self.classifier.probability_offset_,
-            probability_floor=self.classifier.probability_floor_,
-            prevalence=self.classifier.prevalence_,
-            matrix=self.matrix,
-            id_column=self.id_column,
-        )
+        Other keywords are `matrix`, `id_column`, `header` and `transpose`. What was converted or
+        missing, and what error to expect, is logged and kept in the table's `attrs["notes"]`.
+        """
+        found = self.apply(self.read(data, Layout(**layout)), objective, recentre)
+        if found.cautions or found.X.shape[1] < len(self.preprocessing.used):
+            logging.getLogger("imblogit").warning("\n".join(found.lines()))
+        found.table.attrs["notes"] = found.lines()
+        if isinstance(data, pd.DataFrame) and not layout and len(data) == len(found.table):
+            found.table.index = data.index
+        return found.table
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with reading(path, "an imblogit model"), path.open("rb") as file:
-            if file.read(2) != b"PK":
-                raise InputError("it is damaged, or not the model.npz that diagnose writes")
-            file.seek(0)
-            saved = dict(np.load(file, allow_pickle=False))
-            if "format" in saved and saved["format"] > FORMAT:
-                raise InputError(
-                    f"it has format {saved['format']}, from a newer version; this one reads up to "
-                    f"{FORMAT}. Upgrade imblogit"
-                )
-            try:
-                return cls._from_arrays(saved)
-            except KeyError as error:
-                raise InputError(f"it lacks the entry {error}") from None
+    def annotate(self, adata: Any, *, prefix: str = "", **options: Any) -> Any:
+        """Write `predict`'s columns into the AnnData, and return it.
 
-    @classmethod
-    def _from_arrays(cls, saved: dict[str, Array]) -> Self:
-        classifier = RebalancedClassifier()
-        classifier.classes_, classifier.coef_ = saved["classes"], saved["coef"]
-        classifier.intercept_ = saved["intercept"]
-        count, used = len(saved["classes"]), saved["used"]
-        if saved["format"] == 1:
-            # Its probabilities are a plain softmax, whose offsets hold the prevalence.
-            saved |= {"probability_floor": np.zeros(count), "prevalence": np.full(count, 1 / count)}
-        classifier.probability_offset_ = saved["probability_offset"]
-        classifier.probability_floor_ = saved["probability_floor"]
-        classifier.prevalence_ = saved["prevalence"]
-        scores = 1 if count == 2 else count
-        shapes = {
-            "coef": (scores, len(used)),
-            "intercept": (scores,),
-        } | dict.fromkeys(["probability_offset", "probability_floor", "prevalence"], (count,))
-        sound = all(
-            saved[k].shape == shape and np.isfinite(saved[k]).all() for k, shape in shapes.items()
-        )
-        if not (
-            sound
-            and saved["format"] >= 1
-            and 0 <= used.min() <= used.max() < len(saved["features"])
+        obs gets `predicted`, its `probability` and `unfamiliar`. obsm gets `probabilities`, with a
+        column for each category of `predicted`. Each name begins with `prefix`.
+        """
+        if not hasattr(adata, "obs_names"):
+            raise InputError("annotate writes into an AnnData. For other data, use predict.")
+        return self.written_into(adata, self.predict(adata, **options), prefix)
+
+    def written_into(self, adata: Any, table: pd.DataFrame, prefix: str = "") -> Any:
+        predicted = pd.Categorical(table.predicted, self.classes)
+        probabilities = table[[f"p_{name}" for name in self.classes]].to_numpy()
+        adata.obs[f"{prefix}predicted"] = predicted
+        adata.obs[f"{prefix}probability"] = probabilities[np.arange(len(table)), predicted.codes]
+        if "unfamiliar" in table:
+            adata.obs[f"{prefix}unfamiliar"] = table.unfamiliar.to_numpy()
+        adata.obsm[f"{prefix}probabilities"] = probabilities
+        return adata
+
+    def read(self, data: Any, layout: Layout) -> Sheet:
+        return read_unlabelled(data, self.layout(layout), self.id_column, self.all_names())
+
+    def layout(self, given: Layout) -> Layout:
+        return replace(given, usual_matrix=self.matrix, any_counts=bool(self.preprocessing.base))
+
+    def all_names(self) -> set[str]:
+        return {name for naming in self.namings for name in naming}
+
+    def apply(
+        self, sheet: Sheet, objective: str | None = None, recentre: bool = True
+    ) -> Prediction:
+        objective, words = checked_objective(objective or self.objective), Words.of(sheet)
+        if objective not in self.scorer.shifts:
+            raise InputError("This model's format has one objective only. Run diagnose again.")
+        sheet, columns = matched(sheet, self.namings)
+        self._check_enough(sheet, columns)
+        steps, known, scorer = self.preprocessing, self.experience, self.scorer
+        X, converted = steps.apply(sheet, columns)
+        notes = [*sheet.notes, *converted]
+        if known is None or isinstance(steps, EarlyPreprocessing):
+            notes.append("This model's format cannot flag unfamiliar rows; a new diagnosis can.")
+            return Prediction(self.table(sheet, scorer, scorer.logits(X), objective), X, [], notes)
+
+        if steps.base and (padded := known.padding(X, columns[steps.used] >= 0)).any():
+            notes.append(f"{padded.sum():,} genes are 0 throughout, and were taken as missing.")
+            # Those that the model does not use are padding too, and no part of any total.
+            columns = np.where(sheet.X.sum(axis=0)[columns] == 0, -1, columns)
+            self._check_enough(sheet, columns)
+            X = steps.apply(sheet, columns)[0]
+        if not (present := columns[steps.used] >= 0).all():
+            known, scorer, signal = known.with_only(present, scorer, bool(steps.base))
+            if signal < _LEAST_SIGNAL:
+                raise self._lacking(sheet, steps.used, columns)
+            notes.append(
+                f"The data has {present.sum():,} of the model's {len(present):,} {words.feature}s, "
+                f"which carry {signal:.0%} of its signal. The others were allowed for."
+            )
+        logits = scorer.logits(X)
+        unfamiliar, cautions, remarks = known.judge(X, logits, scorer, present, words)
+        if (
+            recentre
+            and steps.base
+            and len(logits) >= _FEWEST_TO_RECENTRE
+            and unfamiliar.mean() > 0.5
         ):
-            raise InputError("it is damaged: its arrays do not fit together")
-        preprocessing = Preprocessing(bool(saved["counts"]), bool(saved["normalise"]), used)
-        return cls(
-            saved["features"].tolist(),
-            preprocessing,
-            classifier,
-            str(saved["matrix"]),
-            str(saved["id_column"]),
+            logits = known.recentred(logits)
+            remarks.append("The shift that the cells share was taken out; --no-recentre keeps it.")
+        error = known.expected(objective)
+        notes += remarks
+        notes.append(
+            f"On {words.row}s like the training data's, expect a balanced error of "
+            f"{percent(error['error'])} ({span(error['low'], error['high'])})."
+        )
+        table = self.table(sheet, scorer, logits, objective).assign(unfamiliar=unfamiliar)
+        return Prediction(table, X, steps.own_scaling(sheet, X) + cautions, notes)
+
+    def table(self, sheet: Sheet, scorer: Scorer, logits: Array, objective: str) -> pd.DataFrame:
+        columns = [f"p_{name}" for name in self.classes]
+        table = pd.DataFrame(
+            scorer.probabilities(logits), pd.Index(sheet.row_names(), name="id"), columns
+        )
+        table.insert(0, "predicted", self.classes[scorer.decide(logits, objective)])
+        return table
+
+    def __repr__(self) -> str:
+        features = len(self.preprocessing.used)
+        return f"<imblogit model of {visible(some(self.classes))}, on {features:,} features>"
+
+    def _check_enough(self, sheet: Sheet, columns: Array) -> None:
+        steps, needed, allowed = self.preprocessing, self.preprocessing.used, 0
+        if isinstance(steps, EarlyPreprocessing):
+            needed = np.arange(len(columns)) if steps.base else needed
+        elif steps.genes or len(columns) >= WIDE:
+            allowed = max(len(needed) - 2, 0)
+        if np.sum(columns[needed] < 0) > allowed:
+            raise self._lacking(sheet, needed, columns)
+
+    def _lacking(self, sheet: Sheet, needed: Array, columns: Array) -> InputError:
+        absent = [self.namings[0][feature] for feature in needed[columns[needed] < 0]]
+        theirs = listing((sheet.features or list(sheet.annotations))[:3])
+        remedy = " If it names them otherwise, put symbols or ids in a column of var."
+        return InputError(
+            f"{sheet.path} lacks {len(absent):,} of the model's {len(needed):,} features: "
+            f"{listing(absent)}. Its own begin {theirs}.{remedy * sheet.holds_genes}"
         )

@@ -1,7 +1,6 @@
 """The pictures in the report of `imblogit diagnose`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,53 +9,21 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
+from imblogit.diagnosis.findings import Contest
 from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, OTHERS, key, legend, panels
-
-if TYPE_CHECKING:
-    from imblogit.diagnosis.findings import Contest
+from imblogit.diagnosis.words import visible
 
 MOST_PANELS = 16
-MOST_ROWS = 40
 
 
-def errors(classes: pd.DataFrame) -> Figure:
-    classes = classes.sort_values("error", kind="stable").tail(MOST_ROWS)
-    figure, [[ax]] = panels(1, 1, 1.1 + 0.27 * len(classes))
-    places, colour = np.arange(len(classes)), OTHERS[0]
-    ax.hlines(places, classes.low, classes.high, color=colour, linewidth=5, alpha=0.35)
-    ax.plot(classes.error, places, "o", color=colour, markersize=5, clip_on=False)
-    ax.plot(classes.error_before, places + 0.22, "x", color=INK, markersize=4.5, clip_on=False)
-    keys = {
-        "before rebalancing": key(INK, "x", "none"),
-        "after, with its 95% interval": key(colour, "o", markerfacecolor=colour),
-    }
-    if "test_error" in classes:
-        ax.plot(classes.test_error, places - 0.22, "D", color=OTHERS[1], clip_on=False)
-        keys["after, on the test file"] = key(OTHERS[1], "D", "none", markerfacecolor=OTHERS[1])
-    ax.set_yticks(places, [_short(name) for name in classes.index], parse_math=False)
-    ax.set(
-        xlabel="share of the class's new rows that are misclassified",
-        xlim=(0, None),
-        ylim=(-0.6, len(classes) - 0.4),
-    )
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    legend(figure, keys)
-    return figure
-
-
-def logits(contests: list["Contest"]) -> Figure:
+def logits(contests: list[Contest]) -> Figure:
     figure, cells = _grid(contests, "logit, for the class", "density")
     for ax, contest in cells:
         for own, rows in contest.logits.groupby("own"):
             colour, values = MINORITY if own else MAJORITY, rows[["training", "left_out"]]
             edges = np.histogram_bin_edges(values, int(np.clip(1.6 * np.sqrt(len(rows)), 6, 40)))
-            ax.stairs(
-                *np.histogram(rows.training, edges, density=True),
-                fill=True,
-                color=colour,
-                alpha=0.35,
-                linewidth=0,
-            )
+            heights = np.histogram(rows.training, edges, density=True)[0]
+            ax.stairs(heights, edges, fill=True, color=colour, alpha=0.35, linewidth=0)
             ax.stairs(*np.histogram(rows.left_out, edges, density=True), color=colour)
         ax.axvline(0, color=INK, linewidth=0.7)
         ax.set_title(f"{_short(contest.name)}\nagainst {_short(contest.rival)}", parse_math=False)
@@ -70,8 +37,8 @@ def logits(contests: list["Contest"]) -> Figure:
     return figure
 
 
-def trade_off(contests: list["Contest"]) -> Figure:
-    figure, cells = _grid(contests, "false positive rate", "class's rows missed")
+def trade_off(contests: list[Contest]) -> Figure:
+    figure, cells = _grid(contests, "false positive rate", "share of the class missed")
     for ax, contest in cells:
         curve = contest.trade_off
         ax.step(curve.false_positive_rate, curve.error, color=INK, where="post", clip_on=True)
@@ -83,7 +50,7 @@ def trade_off(contests: list["Contest"]) -> Figure:
     return figure
 
 
-def shape(contests: list["Contest"]) -> Figure:
+def shape(contests: list[Contest]) -> Figure:
     figure, cells = _grid(contests, "Gaussian quantile", "left-out logit, standardised")
     for ax, contest in cells:
         ax.axline((0, 0), slope=1, color=GREY, linestyle=":")
@@ -105,9 +72,7 @@ def reliability(bins: pd.DataFrame) -> Figure:
     return figure
 
 
-def _grid(
-    contests: list["Contest"], x: str, y: str
-) -> tuple[Figure, Iterator[tuple[Axes, "Contest"]]]:
+def _grid(contests: list[Contest], x: str, y: str) -> tuple[Figure, Iterator[tuple[Axes, Contest]]]:
     contests = contests[:MOST_PANELS]
     columns = min(len(contests), 4)
     rows = -(-len(contests) // columns)
@@ -125,5 +90,5 @@ def _grid(
 
 
 def _short(name: str) -> str:
-    name = " ".join(name.split())
+    name = " ".join(visible(name).split())
     return name if len(name) <= 22 else name[:21] + "…"

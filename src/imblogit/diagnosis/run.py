@@ -1,105 +1,179 @@
-"""Read, fit, examine and write."""
+"""Read, fit and examine."""
 
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
+from imblogit import metrics
+from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
-from imblogit.core.files import check_writable, refuse_overwriting, whole
-from imblogit.diagnosis.findings import examine
+from imblogit.core.files import check_writable, refuse_overwriting
+from imblogit.diagnosis import targets
+from imblogit.diagnosis.experience import Experience
+from imblogit.diagnosis.findings import Findings, by_group, examine
+from imblogit.diagnosis.held_out import HeldOut
 from imblogit.diagnosis.model import Model
-from imblogit.diagnosis.preprocessing import Preprocessing, variances
-from imblogit.diagnosis.report import render
-from imblogit.diagnosis.spreadsheet import write_csv
-from imblogit.diagnosis.summary import add_test_errors, logit_table, summarise
-from imblogit.diagnosis.targets import class_named, lookalikes, requested, targets
-from imblogit.readers.labelled import read_labelled
-
-_OUTPUTS = ("report.html", "summary.json", "logits.csv", "model.npz")
+from imblogit.diagnosis.preprocessing import Preprocessing
+from imblogit.diagnosis.result import OUTPUTS, Diagnosis
+from imblogit.diagnosis.scorer import Scorer, left_out_logits
+from imblogit.diagnosis.verdict import verdict
+from imblogit.diagnosis.words import Words, visible
+from imblogit.estimators.rebalanced import RebalancedClassifier, checked_objective
+from imblogit.readers.formats import as_path
+from imblogit.readers.labelled import Labelled, read_labelled, with_all_features
+from imblogit.readers.matching import namings
+from imblogit.readers.sheet import Layout
 
 
 def diagnose(
-    data: Path,
-    out: Path,
+    data: Any,
     *,
     label: str | None = None,
-    labels: Path | None = None,
-    positive: str | None = None,
+    labels: Any = None,
     groups: str | None = None,
-    id_column: str | None = None,
+    positive: str | None = None,
+    ignore: Collection[str] = (),
+    objective: str = "balanced",
+    recall: float | None = None,
+    false_positive_rate: float | None = None,
+    normalise: bool | None = None,
+    top_features: int | None = None,
     drop: Collection[str] = (),
     keep: Collection[str] = (),
     matrix: str | None = None,
-    normalise: bool | None = None,
-    top_features: int | None = None,
-    recall: float | None = None,
-    false_positive_rate: float | None = None,
-    test: Path | None = None,
-    test_labels: Path | None = None,
-) -> dict[str, Any]:
-    """Write the report, summary, logits and model into `out`, and return the summary."""
-    refuse_overwriting([out / name for name in _OUTPUTS], [data, labels, test, test_labels])
-    check_writable(out)
-    if test is None and test_labels is not None:
-        raise InputError("--test-labels needs --test.")
-    layout: dict[str, Any] = {"label": label, "id_column": id_column, "matrix": matrix}
-    progress = tqdm(
-        total=4, desc="Reading", leave=False, bar_format="{desc} {bar:12} {n}/{total} [{elapsed}]"
+    id_column: str | None = None,
+    header: bool | None = None,
+    labels_header: bool | None = None,
+    transpose: bool = False,
+    test: Any = None,
+    test_label: str | None = None,
+    test_labels: Any = None,
+    test_matrix: str | None = None,
+    out: str | Path | None = None,
+) -> Diagnosis:
+    """Fit a rebalanced classifier, and find its honest errors on new rows.
+
+    `data` and `test` are each an AnnData (in memory, backed or lazy), a DataFrame, a matrix or a
+    path. The keywords are the options of `imblogit diagnose --help`; `labels` may also be an array,
+    a Series or a DataFrame. With `out`, the result is saved there too. The data is not changed.
+
+    >>> from sklearn.datasets import load_wine
+    >>> diagnose(load_wine(as_frame=True).frame, label="target").classes.n.tolist()
+    [59, 71, 48]
+    """
+    inputs = [as_path(source) for source in (data, labels, test, test_labels)]
+    if out is not None:
+        refuse_overwriting([Path(out, name) for name in OUTPUTS], inputs)
+        check_writable(Path(out).expanduser())
+    if test is None and not (test_label is test_labels is test_matrix is None):
+        raise InputError("--test-label, --test-labels and --test-matrix need --test.")
+    ignore, drop, keep = (
+        [each] if isinstance(each, str) else each for each in (ignore, drop, keep)
     )
-    with progress:
-        rows = read_labelled(data, labels=labels, groups=groups, drop=drop, keep=keep, **layout)
-        features = rows.sheet.features
-        held_out = test and read_labelled(test, labels=test_labels, features=features, **layout)
-        positive = None if positive is None else class_named(str(positive), rows.labels)
-        y = targets(rows.labels, positive, rows.labels)
+    layout, objective = Layout(matrix, id_column, header, transpose), checked_objective(objective)
+    style = "{desc} {bar:12} {n}/{total} [{elapsed}]"
+    with tqdm(total=3, desc="Reading", leave=False, bar_format=style, disable=None) as progress:
+        named: dict[str, Any] = {"label": label, "labels_header": labels_header}
+        rows = read_labelled(data, layout, labels=labels, groups=groups, not_ids=keep, **named)
+        rows = targets.without_ignored(rows, ignore)
+        positive = None if positive is None else targets.class_named(positive, rows.labels)
+        lumped = positive if len(set(rows.labels)) > 2 else None
+        if lumped is not None:
+            rows = replace(rows, labels=targets.against_the_rest(rows.labels, lumped))
+        rows = with_all_features(targets.without_tiny_classes(rows), [label, groups], drop, keep)
 
         _advance(progress, "Fitting" if groups is None else f"Fitting without each {groups}")
-        preprocessing = Preprocessing.choose(rows.sheet, normalise, top_features)
-        X = preprocessing.apply(rows.sheet)
-        classifier = requested(y, positive, recall, false_positive_rate).fit(X, y, rows.groups)
-        model = Model(features, preprocessing, classifier, matrix or "", id_column or "")
+        steps, X, notes = Preprocessing.fit(rows.sheet, normalise, top_features)
+        fit = targets.requested(rows.labels, positive, objective, recall, false_positive_rate)
+        fit.fit(X, rows.labels, rows.groups)
 
         _advance(progress, "Examining")
-        training, codes = classifier.decision_function(X), np.searchsorted(classifier.classes_, y)
-        used = np.array(features)[preprocessing.used]
-        findings = examine(classifier, training, codes, used, np.sqrt(variances(X)))
-        notes = rows.notes + preprocessing.notes(len(features)) + lookalikes(rows.labels)
-        if copies := len(y) - findings.classes.n.sum():
+        codes = pd.Index(fit.classes_).get_indexer(rows.labels)
+        known = Experience.of(fit, X, codes, rows.groups, bool(steps.base))
+        names = [rows.sheet.features] if rows.sheet.var is None else namings(rows.sheet)
+        where = matrix or "", id_column or ""
+        model = Model(fit.classes_, names, steps, Scorer.of(fit), objective, known, *where)
+        training, used = fit.decision_function(X), np.array(names[0], object)[steps.used]
+        findings = examine(fit, training, codes, used, known.reference)
+        table = _logit_table(model, fit, rows, training)
+        summary = _summary(findings, fit, table) | vars(Words.of(rows.sheet))
+        summary |= {"data": _name(data), "features": len(used), "groups": groups, "test": None}
+        summary |= {"normalised": bool(steps.base), "unlabelled_rows": rows.unlabelled}
+        classes, notes = findings.classes, [*rows.sheet.notes, *notes]
+        if copies := len(table) - classes.n.sum():
             notes.append(
                 f"{copies:,} rows are copies or near-copies of others. Each was counted once, and "
                 "left out with its original."
             )
-        if held_out:
-            notes += add_test_errors(
-                model, held_out, targets(held_out.labels, positive, rows.labels), findings.classes
-            )
-        facts = {
-            "data": data.name,
-            "rows": len(y),
-            "features": len(used),
-            "unlabelled_rows": rows.unlabelled,
-        }
-        facts |= {
-            "groups": groups,
-            "test": test and test.name,
-            "normalised": preprocessing.normalise,
-            "notes": notes,
-        }
-        summary = summarise(findings, classifier, groups) | facts
+        sentences = verdict(classes, summary, [] if groups else targets.confounders(rows, label))
 
-        _advance(progress, "Writing")
-        page = render(findings, summary)
-    with whole(out) as folder:
-        folder.mkdir()
-        (folder / "report.html").write_text(page, encoding="utf-8")
-        (folder / "summary.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
-        write_csv(logit_table(model, rows, y, training), folder / "logits.csv")
-        model.save(folder / "model.npz")
-    return summary
+        if test is not None:
+            named |= {
+                "label": test_label or label,
+                "labels": test_labels,
+                "not_ids": model.all_names(),
+            }
+            new = read_labelled(test, model.layout(replace(layout, matrix=test_matrix)), **named)
+            new = new.take(~pd.Series(new.labels).isin(ignore).to_numpy())
+            held_out = HeldOut.of(_name(test, "the test data"), model, new, X, lumped)
+            said, first = held_out.sentences(classes)
+            sentences.insert(0 if first else 1, said)
+            classes, notes = classes.join(held_out.errors), notes + held_out.notes
+            summary["test"], summary["balanced_error"]["test"] = (
+                held_out.name,
+                classes.test_error.mean(),
+            )
+    words = {"verdict": list(map(visible, sentences)), "notes": list(map(visible, notes))}
+    summary = words | summary | {"classes": _plain(classes)}
+    result = Diagnosis(classes, findings.confusion, table, model, summary, findings, inputs)
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def _summary(findings: Findings, fit: RebalancedClassifier, table: pd.DataFrame) -> dict[str, Any]:
+    classes = findings.classes
+    others = {"training": classes.training_error.mean(), "before": classes.error_before.mean()}
+    return {
+        "rows": len(table),
+        "balanced_error": metrics.balanced_error(classes) | others,
+        "objective": fit.objective,
+        "objectives": _plain(findings.objectives),
+        "threshold": np.asarray(fit.threshold_).tolist(),
+        "confusion": findings.confusion.to_numpy().tolist(),
+        "by_group": _plain(by_group(table)) if "group" in table else None,
+    } | findings.calibration
+
+
+def _logit_table(
+    model: Model, fit: RebalancedClassifier, rows: Labelled, training: Array
+) -> pd.DataFrame:
+    """Each row's training and left-out logits, and the prediction that goes with the latter."""
+    table = model.table(rows.sheet, model.scorer, left_out_logits(fit), fit.objective).reset_index()
+    table.insert(1, "label", rows.labels)
+    if rows.groups is not None:
+        table.insert(2, "group", rows.groups)
+    logits = [
+        pd.DataFrame(
+            np.outer(values, [-1, 1]) if values.ndim == 1 else values, columns=fit.classes_
+        ).add_prefix(f"{kind}_logit_")
+        for kind, values in (("training", training), ("loo", fit.loo_decision_))
+    ]
+    return pd.concat([table, *logits], axis=1)
+
+
+def _plain(table: pd.DataFrame) -> dict[str, Any]:
+    return json.loads(table.to_json(orient="index", double_precision=12))
+
+
+def _name(data: Any, otherwise: str = "") -> str:
+    return path.name if (path := as_path(data)) else otherwise or f"the {type(data).__name__}"
 
 
 def _advance(progress: tqdm, stage: str) -> None:

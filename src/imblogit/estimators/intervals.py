@@ -22,14 +22,14 @@ def left_out_errors(
     groups: Array | None,
     tuning_variance: float = TUNING_VARIANCE,
 ) -> pd.DataFrame:
-    """`metrics.class_errors`, given each row's lead over its best rival, which is negative if the
-    row is misclassified, both when it is `left_out` and in `training`."""
+    """`metrics.class_errors` with the `n_eff` used, given each row's lead over its best rival,
+    which is negative for a mistake, both when it is `left_out` and in `training`."""
     counts, wrong = np.bincount(codes), left_out < 0
     n_eff = _effective_rows(codes, left_out, training, tuning_variance)
     if groups is not None:
         for k, own in enumerate(codes == np.arange(len(counts))[:, None]):
-            n_eff[k] = min(n_eff[k], _effective_rows_in_groups(left_out[own], groups[own]))
-    errors = metrics.class_errors(codes, wrong, n_eff)
+            n_eff[k] = min(n_eff[k], effective_rows_in_groups(left_out[own], groups[own]))
+    errors = metrics.class_errors(codes, wrong, n_eff).assign(n_eff=n_eff)
 
     training_errors = np.bincount(codes, training < 0) / counts
     # Fitting pulls scores together, so past one half a training error may well exceed the test's.
@@ -63,17 +63,18 @@ def _effective_rows(
     return (counts - noise) / (1 + r_squared * noise * (own_share + tuning_variance))
 
 
-def _effective_rows_in_groups(leads: Array, groups: Array) -> float:
+def effective_rows_in_groups(leads: Array, groups: Array, lowest: float = 0.25) -> float:
     """One class's effective sample size among groups, after Korn and Graubard.
 
-    The groups' spread is taken from the mistakes and, as those may be few, the lowest leads.
+    The groups' spread is taken from the mistakes and, as those may be few, the `lowest` share of
+    the leads.
     """
     members = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(members)
     # Groups of unequal size tell as little about their spread as fewer equal ones.
     effective = max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)
     design_effects = []
-    for values in (leads < 0, leads < np.quantile(leads, 0.25)):
+    for values in (leads < 0, leads < np.quantile(leads, lowest)):
         if 0 < (share := values.mean()) < 1:
             deviations = np.bincount(members, values) - share * sizes
             # Each deviation is from a mean that its own group has pulled closer.

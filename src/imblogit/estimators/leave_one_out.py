@@ -19,7 +19,7 @@ from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
 from imblogit.estimators.audit import max_margin_logits, smooth_logits
 from imblogit.estimators.folds import deal, group_codes
-from imblogit.estimators.linear import rarer_class
+from imblogit.estimators.linear import rarer_class, refuse_anndata
 from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.objectives import Smooth, plain
 from imblogit.solvers.copies import originals
@@ -66,6 +66,7 @@ def loo_logits(
     >>> loo_logits(MaxMarginClassifier().fit(X, y), X, y).round(6).tolist()
     [-3.0, -2.0, -0.5, 0.5, 2.0, 3.0]
     """
+    refuse_anndata(X)
     transformer, classifier = _parts(model)
     given = X if transformer is None else transformer.transform(X)
     features, labels = validate_data(

@@ -20,6 +20,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Matrix) -> Array:
         """Scores whose sign (two classes: positive is `classes_[1]`) or largest entry decides."""
         check_is_fitted(self)
+        refuse_anndata(X)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         scores = X @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.coef_) == 1 else scores
@@ -30,6 +31,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
     def _validated(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
         """X in double precision and each row's index into `classes_`, which this sets."""
+        refuse_anndata(X)
         X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         if labels.dtype.kind != "f" or len(np.unique(labels)) > 2:
             check_classification_targets(labels)
@@ -42,6 +44,15 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def refuse_anndata(X: Any) -> None:
+    """NumPy would take one for endlessly nested rows."""
+    if hasattr(X, "obs_names"):
+        raise InputError(
+            "X is an AnnData. Give it to imblogit.diagnose(adata, label=...), which also "
+            "normalises and selects genes; or give this estimator a matrix, such as adata.X."
+        )
 
 
 def decide(scores: Array) -> Array:

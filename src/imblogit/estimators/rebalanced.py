@@ -13,19 +13,27 @@ from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.estimators.folds import group_codes, pack, voters
 from imblogit.estimators.intervals import left_out_errors
-from imblogit.estimators.linear import LinearClassifier, leads, per_class, rarer_class
+from imblogit.estimators.linear import LinearClassifier, decide, leads, per_class, rarer_class
+from imblogit.estimators.scores import class_scores
 from imblogit.solvers.blending import DISCRIMINANT, blend
-from imblogit.solvers.calibration import calibrate, probabilities
+from imblogit.solvers.calibration import probabilities
 from imblogit.solvers.candidates import candidates
 from imblogit.solvers.copies import originals
-from imblogit.solvers.operating_point import balanced_threshold, lower_bound, own_advantage
+from imblogit.solvers.decisions import OBJECTIVES, Decisions, Request, two_class_offsets
+from imblogit.solvers.operating_point import own_advantage
 from imblogit.solvers.robust import Units
 
 MINIMUM_ROWS = 3
 
 
+def checked_objective(objective: str) -> str:
+    if objective not in OBJECTIVES:
+        raise InputError(unknown("objective", str(objective), OBJECTIVES))
+    return objective
+
+
 class RebalancedClassifier(LinearClassifier):
-    """Minimise the balanced error, by a blend of linear classifiers tuned on left-out scores.
+    """A blend of linear classifiers, tuned on left-out scores, that knows its own errors.
 
     Ridge discriminants, soft margins and a marker rule each score every row by the fit that left
     it out. Their weights, the thresholds and the probabilities come from those scores, so nothing
@@ -34,18 +42,24 @@ class RebalancedClassifier(LinearClassifier):
 
     Parameters
     ----------
+    objective : {"balanced", "f1", "accuracy"}, default "balanced"
+        What the decisions serve: the mean of the classes' errors; the mean of their F1 scores or,
+        of two classes, the rarer one's; or the share of all rows that are right.
     recall, false_positive_rate : float, optional
         One of these sets the threshold so that the rarer of two classes is expected to be found
         at least this often, or to be called wrongly at most this often.
     prevalence : dict, optional
         Each class's share in the rows that `predict_proba` will meet. The default is its share in
-        the training rows. It changes no decision.
+        the training rows. It changes no balanced decision.
 
     Attributes
     ----------
     class_errors_ : DataFrame
         By class: its distinct rows `n`, expected test `error`, and a 95% interval from `low` to
         `high`.
+    class_scores_ : DataFrame
+        By class: the expected `precision` and `f1` at the `prevalence` and, for two classes, `auc`
+        and `average_precision`. Each has a 95% interval, as `f1_low` to `f1_high`.
     threshold_ : float or array
         With two classes, `classes_[1]` is predicted where its probability exceeds this. With more,
         the prediction is the largest `predict_proba(X) / threshold_`.
@@ -70,10 +84,12 @@ class RebalancedClassifier(LinearClassifier):
     def __init__(
         self,
         *,
+        objective: str = "balanced",
         recall: float | None = None,
         false_positive_rate: float | None = None,
         prevalence: Mapping[Any, float] | None = None,
     ) -> None:
+        self.objective = objective
         self.recall = recall
         self.false_positive_rate = false_positive_rate
         self.prevalence = prevalence
@@ -101,22 +117,34 @@ class RebalancedClassifier(LinearClassifier):
         self.penalty_ = found.penalties[np.argmax(best.weights + (found.families == DISCRIMINANT))]
 
         voting = np.ones(len(codes), bool) if members is None else voters(members, codes)
-        votes = best.held_out[voting], codes[voting]
-        gain, offsets, self.probability_floor_ = calibrate(*votes)
-        binary = len(self.classes_) == 2
-        deciding = self._offsets(*votes, rarer_class(codes)) if binary else offsets / gain
-        contrast = gain * (np.array([[-1, 1]]) if binary else np.eye(len(offsets)))
+        self.risks_ = self._risks(codes)
+        request = Request(self.prevalence_, self.risks_)
+        rule = Decisions.fit(best.held_out[voting], codes[voting], request)
+        deciding, own_shift = rule.deciding(self.objective), rule.shifts[self.objective]
+        count = len(self.classes_)
+        contrast = rule.gain * (np.array([[-1, 1]]) if count == 2 else np.eye(count))
         self.coef_ = contrast @ np.tensordot(best.factors, found.slopes, 1)
         self.intercept_ = contrast @ (best.factors @ found.intercepts + best.offsets + deciding)
-        self.probability_offset_ = offsets - gain * deciding
+        self.probability_offset_, self.probability_floor_ = -own_shift, rule.floors
+        self.objective_shifts_ = {name: shift - own_shift for name, shift in rule.shifts.items()}
 
-        scores = self._decided_without(best.held_out, codes, deciding, folds, voting)
+        scores = self._decided_without(best.held_out, codes, deciding, folds, voting, request)
         decision = np.squeeze(scores @ contrast.T)
         training = np.squeeze(X @ self.coef_.T + self.intercept_)
         errors = left_out_errors(codes, leads(decision, codes), leads(training, codes), members)
-        self.class_errors_ = errors.set_axis(pd.Index(self.classes_, name="class"))
-        self.loo_decision_ = decision[position]
+        self.effective_rows_ = n_eff = errors.pop("n_eff").to_numpy()
+        index = pd.Index(self.classes_, name="class")
+        self.class_errors_ = errors.set_axis(index)
+        self.class_scores_ = class_scores(decision, codes, n_eff, self.prevalence_, members)
+        self.class_scores_.index, self.loo_decision_ = index, decision[position]
         return self
+
+    def predict(self, X: Matrix, *, objective: str | None = None) -> Array:
+        """For the objective of the fit, unless another is named."""
+        decision = self.decision_function(X)
+        if objective is not None:
+            decision = per_class(decision) + self.objective_shifts_[checked_objective(objective)]
+        return self.classes_[decide(decision)]
 
     def predict_proba(self, X: Matrix) -> Array:
         return self.decision_to_proba(self.decision_function(X))
@@ -129,45 +157,41 @@ class RebalancedClassifier(LinearClassifier):
     @property
     def threshold_(self) -> float | Array:
         if len(self.classes_) > 2:
-            return self.prevalence_
+            odds = self.prevalence_ * np.exp(self.probability_offset_)
+            return odds / odds.sum()
         return float(self.decision_to_proba(np.zeros(1))[0, 1])
 
-    def _offsets(self, scores: Array, codes: Array, rare: int) -> Array:
-        """What to add to the scores, so that the largest decides."""
-        if len(self.classes_) > 2:
-            gain, offsets, _ = calibrate(scores, codes)
-            return offsets / gain
-        own = leads(scores, codes)
-        for code, risk in (
-            (rare, self.recall and 1 - self.recall),
-            (1 - rare, self.false_positive_rate),
-        ):
-            if risk:
-                return -lower_bound(own[codes == code], risk) * np.eye(2)[code]
-        return np.array([0, -balanced_threshold(scores, codes)])
+    def _risks(self, codes: Array) -> tuple[float | None, float | None]:
+        """The requested limit on each class's error."""
+        rare, common = self.recall and 1 - self.recall, self.false_positive_rate
+        return (common, rare) if rarer_class(codes) else (rare, common)
 
     def _decided_without(
-        self, scores: Array, codes: Array, offsets: Array, folds: Array | None, voting: Array
+        self,
+        scores: Array,
+        codes: Array,
+        offsets: Array,
+        folds: Array | None,
+        voting: Array,
+        request: Request,
     ) -> Array:
         """Each row's scores, plus the offsets that the rows outside it or its fold would choose."""
         decided = scores + offsets
         if folds is not None:
             outs = [folds == fold for fold in range(folds.max() + 1)]
-        elif self.recall or self.false_positive_rate:
+        elif any(request.risks):
             # A requested rate hangs on the few rows next to the threshold.
             margins = leads(decided, codes)
-            nearest = [
-                np.argsort(np.where((codes == k) & (margins > 0), margins, np.inf))[:3]
-                for k in (0, 1)
-            ]
-            outs = [np.arange(len(codes)) == row for row in np.ravel(nearest)]
+            right = (np.where((codes == k) & (margins > 0), margins, np.inf) for k in (0, 1))
+            outs = [np.arange(len(codes)) == row for own in right for row in np.argsort(own)[:3]]
         else:
             return decided + own_advantage(scores, codes)
         for out in outs:
-            rest = voting & ~out
-            decided[out] = scores[out] + self._offsets(
-                scores[rest], codes[rest], rarer_class(codes)
-            )
+            others = scores[voting & ~out], codes[voting & ~out], request
+            if len(offsets) == 2 and self.objective == "balanced":
+                decided[out] = scores[out] + two_class_offsets(*others)
+            else:
+                decided[out] = scores[out] + Decisions.fit(*others).deciding(self.objective)
         return decided
 
     def _check_request(self, counts: Array, counted: str = "") -> None:
@@ -176,6 +200,7 @@ class RebalancedClassifier(LinearClassifier):
                 f"Each class needs at least {MINIMUM_ROWS} rows, and these have fewer{counted}: "
                 f"{listing(self.classes_[counts < MINIMUM_ROWS])}. Drop or merge them."
             )
+        checked_objective(self.objective)
         if self.recall is not None and self.false_positive_rate is not None:
             raise InputError("Give recall or false_positive_rate, not both: each fixes the other.")
         for name in ("recall", "false_positive_rate"):
@@ -183,6 +208,8 @@ class RebalancedClassifier(LinearClassifier):
                 continue
             if not (isinstance(rate, Real) and 0 < float(rate) < 1):
                 raise InputError(f"{name} must be strictly between 0 and 1; got {rate!r}.")
+            if self.objective != "balanced":
+                raise InputError(f"Give {name} or an objective, not both: each sets the threshold.")
             if len(counts) > 2:
                 raise InputError(f"{name} applies to two classes; y has {len(counts)}.")
 

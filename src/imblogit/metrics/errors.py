@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from imblogit.core.arrays import Array
+from imblogit.core.arrays import Array, Numbers
 
 
 def class_errors(codes: Array, wrong: Array, n_eff: Array | None = None) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def balanced_error(classes: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def jeffreys_interval(shares: Array, rows: Array) -> tuple[Array, Array]:
+def jeffreys_interval(shares: Numbers, rows: Numbers) -> tuple[Array, Array]:
     shapes = shares * rows + 0.5, (1 - shares) * rows + 0.5
     low = np.where(shares > 0, np.minimum(betaincinv(*shapes, 0.025), shares), 0)
     return low, np.where(

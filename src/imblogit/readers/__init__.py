@@ -1,1 +1,1 @@
-"""Users' files, as they really save them (docs/your-data.md)."""
+"""Users' files and objects, as they really come, to one form: a `Sheet` (docs/your-data.md)."""

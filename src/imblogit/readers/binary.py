@@ -1,55 +1,32 @@
-"""AnnData, NumPy and Parquet files."""
+"""NumPy's and Parquet files, and arrays and DataFrames in memory."""
 
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from imblogit.core import memory
+from imblogit.core.arrays import Matrix
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
-from imblogit.readers.sheet import Sheet, numbered, positional
+from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
+
+PICKLED = (
+    "it holds Python objects, which are unsafe to load. Save text with .astype(str), and numbers "
+    "with .astype(float)"
+)
 
 
-def read_h5ad(path: Path, matrix: str | None) -> Sheet:
-    """Only the one matrix is loaded: X, raw, or a layer or obsm entry by its name."""
-    import h5py
-    from anndata.io import read_elem
-
-    with reading(path, "an AnnData file"), h5py.File(path) as file:
-        places = {"X": "X", "raw": "raw/X"}
-        for group in ("obsm", "layers"):
-            for name in file.get(group, ()):
-                places |= dict.fromkeys([name, f"{group}/{name}"], f"{group}/{name}")
-        places = {name: place for name, place in places.items() if place in file}
-        if (place := places.get(matrix or "X")) is None:
-            raise InputError(unknown("matrix", matrix or "X", dict.fromkeys(places.values())))
-        stored = (
-            file[place]["data"] if "indptr" in getattr(file[place], "keys", list)() else file[place]
-        )
-        memory.require(
-            20 * getattr(stored, "size", 0), f"Reading {path}", "Use fewer cells, or an embedding."
-        )
-        X, obs = read_elem(file[place]), read_elem(file["obs"])
-        holds_genes = not place.startswith("obsm")
-        if holds_genes:
-            features = read_elem(file["raw/var" if place == "raw/X" else "var"]).index
-        else:
-            features = X.columns if isinstance(X, pd.DataFrame) else positional(X.shape[1])
-    X = X.to_numpy() if isinstance(X, pd.DataFrame) else X
-    return Sheet(
-        path, numbered(obs), obs.index.to_numpy(str), X, [str(f) for f in features], holds_genes
-    )
-
-
-def read_numpy(path: Path, matrix: str | None) -> Sheet:
+def read_numpy(path: Path, layout: Layout, wanted: Collection[str]) -> Sheet:
     """In an .npz, the vectors with an entry for each row are its columns."""
-    with reading(path, "NumPy arrays"), path.open("rb") as file:
-        loaded = np.load(file, allow_pickle=False)
-        arrays = {"X": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-        if {"format", "shape", "data"} <= arrays.keys():
+    arrays = load_arrays(path, [*wanted, "X", "feature_names", layout.matrix or ""])
+    if {"format", "shape", "data"} <= arrays.keys():
+        with reading(path, "a sparse matrix"):
             arrays = {"X": sparse.csr_array(sparse.load_npz(path))}
+    matrix = layout.matrix or (layout.usual_matrix if layout.usual_matrix in arrays else None)
     matrices = [name for name, array in arrays.items() if array.ndim == 2]
     if matrix is not None and matrix not in matrices:
         raise InputError(f"{path}: {unknown('matrix', matrix, matrices)}")
@@ -68,10 +45,56 @@ def read_numpy(path: Path, matrix: str | None) -> Sheet:
     return Sheet(path, annotations, None, X, names.astype(str).tolist())
 
 
+def load_arrays(path: Path, needed: Collection[str]) -> dict[str, Matrix]:
+    """An .npy's array is called X. Object arrays are skipped, unless they are needed."""
+    with reading(path, "NumPy arrays"), path.open("rb") as file:
+        try:
+            loaded = np.load(file, allow_pickle=False)
+        except ValueError as error:
+            raise InputError(PICKLED if "Object" in str(error) else "it is damaged") from error
+        if isinstance(loaded, np.ndarray):
+            return {"X": loaded}
+        arrays = {}
+        for name in loaded:
+            with suppress(ValueError):
+                arrays[name] = loaded[name]
+            if name not in arrays and name in needed:
+                raise InputError(f"in {name!r} {PICKLED}")
+        return arrays
+
+
+def from_matrix(X: Matrix) -> Sheet:
+    X = X if sparse.issparse(X) else np.asarray(X)
+    if X.ndim != 2:
+        raise InputError("The data must be an AnnData, a DataFrame, a matrix or a file's path.")
+    rows = numbered(pd.DataFrame(index=range(X.shape[0])))
+    return Sheet("the matrix", rows, None, X, positional(X.shape[1]))
+
+
 def read_parquet(path: Path) -> Sheet:
     with reading(path, "Parquet"):
         frame = pd.read_parquet(path)
-    if any(frame.index.names):
-        return Sheet(path, numbered(frame.reset_index(allow_duplicates=True)))
+    return from_frame(frame, path)
+
+
+def from_frame(frame: pd.DataFrame, path: Path | str = "the DataFrame") -> Sheet:
+    """A named index is a column, and a column of equally long lists is as many columns."""
     counting = frame.index.equals(pd.RangeIndex(len(frame)))
-    return Sheet(path, numbered(frame), None if counting else frame.index.to_numpy(str))
+    if any(frame.index.names):
+        sheet = Sheet(path, numbered(frame.reset_index(allow_duplicates=True)))
+    else:
+        sheet = Sheet(path, numbered(frame), None if counting else as_ids(frame.index))
+    table = sheet.annotations
+    for name, column in table.select_dtypes(object).items():
+        lengths = column.map(lambda cell: len(cell) if isinstance(cell, list | np.ndarray) else 0)
+        if not lengths.any() or np.asarray(column[lengths.idxmax()]).dtype.kind not in "biuf":
+            table = table.assign(**{name: column.astype(str)}) if lengths.any() else table
+            continue
+        if (odd := np.flatnonzero(lengths != lengths.mode()[0])).size:
+            size, usual = lengths.iloc[odd[0]], lengths.mode()[0]
+            raise InputError(
+                f"{sheet.place(odd[0], name)} has {size} numbers, and most have {usual}."
+            )
+        spread = pd.DataFrame(np.stack(column.tolist()), table.index).add_prefix(f"{name}_")
+        table = pd.concat([table.drop(columns=name), spread], axis=1)
+    return replace(sheet, annotations=table)

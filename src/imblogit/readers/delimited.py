@@ -9,14 +9,17 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from imblogit.core.errors import InputError
+from imblogit.core.errors import InputError, listing
 from imblogit.core.files import reading
-from imblogit.readers.sheet import Sheet, loose, numbered
+from imblogit.readers.sheet import Sheet, loose, numbered, positional
 from imblogit.readers.tables import is_id_name
 
 _SAMPLE_LINES = 40
+# This many numbers are not all distinct integers, or all rising, in one row alone by chance.
+_BEYOND_CHANCE = 8
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -27,7 +30,21 @@ def read_text(path: Path) -> str:
         text = file.read()
         if "\0" in text[:1000]:
             raise InputError("it is binary or UTF-16")
-    return text
+    return text.replace('\\"', '""') if _has_escaped_quotes(text) else text
+
+
+def _has_escaped_quotes(text: str) -> bool:
+    """R's write.table puts a backslash before a quote, where the standard doubles it."""
+
+    def is_standard(line: str, separator: str) -> bool:
+        try:
+            cells = next(csv.reader([line], delimiter=separator, strict=True))
+        except csv.Error:
+            return False
+        return len(cells) > 1 or line.startswith('"')
+
+    lines = [line for line in text.splitlines() if '\\"' in line] if '\\"' in text else []
+    return any(not any(is_standard(line, s) for s in "\t;, ") for line in lines[:_SAMPLE_LINES])
 
 
 def separator_of(text: str, candidates: str = "\t;,| ") -> str | None:
@@ -51,16 +68,25 @@ def separator_of(text: str, candidates: str = "\t;,| ") -> str | None:
 
 
 def read_delimited(
-    path: Path, text: str, separator: str, wanted: Collection[str], as_text: Collection[str]
+    path: Path,
+    text: str,
+    separator: str,
+    wanted: Collection[str],
+    as_text: Collection[str],
+    has_header: bool | None = None,
 ) -> Sheet:
     """`wanted` names help to tell the header from a title; `as_text` columns stay as written."""
     sample = _sample(text, separator)
     if not sample:
         raise InputError(f"{path} is empty.")
-    start = _header_row(sample, {loose(name) for name in wanted})
+    names = {loose(name) for name in wanted}
+    start = _header_row(sample, names)
     line, header = sample[start]
     body = [cells for _, cells in sample[start + 1 :]]
-    if _is_data(header):
+    if has_header is None:
+        named = any(loose(cell) in names and not _NUMBER.fullmatch(cell) for cell in header)
+        has_header = named or _is_header(path, header, body)
+    if not has_header:
         line, body, header = line - 1, [header, *body], [str(i) for i in range(len(header))]
     elif body and all(len(cells) == len(header) + 1 for cells in body) and any(c[-1] for c in body):
         header = ["", *header]
@@ -85,7 +111,6 @@ def read_delimited(
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],
-            escapechar="\\" if separator == " " else None,
             low_memory=False,
         )
     empty = frame.isna()
@@ -103,7 +128,6 @@ def _sample(text: str, separator: str, strict: bool = False) -> list[tuple[int, 
         delimiter=separator,
         strict=strict,
         skipinitialspace=True,
-        escapechar="\\" if spaces else None,
     )
     filled = (
         (n, [c.strip() for c in cells])
@@ -131,23 +155,48 @@ def _header_row(sample: list[tuple[int, list[str]]], wanted: set[str]) -> int:
         return any(_NUMBER.fullmatch(cell) or cell in later for cell in rows[i + 1] if cell)
 
     first = next(filter(heads_table, range(len(rows))))
-    if _is_data(rows[first]):
+    if all(map(_NUMBER.fullmatch, rows[first])):
         return first
-    named = (
-        i
-        for i in range(min(first + 5, len(rows)))
-        if filled[i] >= typical / 2 and wanted & set(map(loose, rows[i]))
-    )
+
+    def names_columns(i: int) -> bool:
+        """A feature's name among numbers starts a row of a table that is the other way round."""
+        found = sum(loose(cell) in wanted for cell in rows[i])
+        numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in rows[i])
+        return (
+            filled[i] >= typical / 2
+            and found > 0
+            and (2 * numbers < filled[i] or 2 * found > filled[i])
+        )
+
+    named = filter(names_columns, range(min(first + 5, len(rows))))
     return next(named, first)
 
 
-def _is_data(cells: list[str]) -> bool:
-    """Numbers alone are data, unless they run upwards like positions or wavelengths."""
-    if not all(_NUMBER.fullmatch(cell) for cell in cells):
-        return False
-    values = [float(cell.replace(",", ".")) for cell in cells]
-    rising = len(values) >= 8 and values == sorted(set(values))
-    return not (rising or cells == [str(i) for i in range(len(cells))])
+def _is_header(path: Path, first: list[str], body: list[list[str]]) -> bool:
+    """Numbers can name columns too: positions, wavelengths, or ids such as Entrez's."""
+    if not body or len(body[0]) != len(first):
+        return not all(map(_NUMBER.fullmatch, first)) or bool(body)
+    numeric = [i for i, cell in enumerate(body[0]) if _NUMBER.fullmatch(cell)]
+    if not numeric or not all(_NUMBER.fullmatch(first[i]) for i in numeric):
+        return True
+
+    def name_like(cells: list[str]) -> set[str]:
+        values = pd.to_numeric([cells[i].replace(",", ".") for i in numeric], errors="coerce")
+        ids = len(set(values)) == len(values) and all(cells[i].isdigit() for i in numeric)
+        return {"ids"} if ids else {"rising"} if np.all(np.diff(values) > 0) else set()
+
+    if "" in first or [first[i] for i in numeric] == positional(len(numeric)) != ["0"]:
+        return True
+    if not name_like(first).difference(*(name_like(row) for row in body if len(row) == len(first))):
+        # Text beside the numbers leaves it open.
+        if len(numeric) == len(first) or not name_like(first):
+            return False
+    elif len(numeric) >= _BEYOND_CHANCE:
+        return True
+    raise InputError(
+        f"{path}: its first row, {listing(first, 4)}, may be names or data. Say which with "
+        "--header or --no-header."
+    )
 
 
 def _decimal_mark(path: Path, body: list[list[str]], separator: str) -> str:

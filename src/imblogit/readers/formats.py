@@ -1,49 +1,81 @@
-"""Choose a reader by the file's name."""
+"""Choose a reader by the object's type or the file's name."""
 
 from collections.abc import Collection
+from os import PathLike
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from imblogit.core import memory
-from imblogit.core.errors import InputError
-from imblogit.readers.binary import read_h5ad, read_numpy, read_parquet
+from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.files import reading
+from imblogit.readers import cells
+from imblogit.readers.binary import from_frame, from_matrix, read_numpy, read_parquet
 from imblogit.readers.delimited import read_delimited, read_text, separator_of
-from imblogit.readers.sheet import Sheet
+from imblogit.readers.sheet import Layout, Sheet
+from imblogit.readers.tables import transposed
 
-PARQUET = (".parquet", ".pq")
-_UNREAD = (
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".rds",
-    ".rda",
-    ".rdata",
-    ".loom",
-    ".h5",
-    ".pkl",
-    ".pickle",
-    ".pt",
-    ".mtx",
-)
+PARQUET, SPREADSHEETS = (".parquet", ".pq"), (".xlsx", ".xlsm")
+_UNREAD = (".xls", ".ods", ".rds", ".rda", ".rdata", ".loom", ".pkl", ".pickle", ".pt")
+
+
+def as_path(data: Any) -> Path | None:
+    return Path(data).expanduser() if isinstance(data, str | PathLike) else None
 
 
 def read_sheet(
-    path: Path, matrix: str | None, text_columns: Collection[str], features: Collection[str] = ()
+    data: Any, layout: Layout, text_columns: Collection[str] = (), features: Collection[str] = ()
+) -> Sheet:
+    """`text_columns` stay as written. They and `features` help to find a table's header."""
+    if path := as_path(data):
+        sheet = _read_file(path, layout, text_columns, features)
+    elif hasattr(data, "obs_names"):
+        sheet = cells.from_anndata(data, layout)
+    else:
+        sheet = from_frame(data) if isinstance(data, pd.DataFrame) else from_matrix(data)
+    return transposed(sheet, layout.id_column) if layout.transpose else sheet
+
+
+def _read_file(
+    path: Path, layout: Layout, text_columns: Collection[str], features: Collection[str]
 ) -> Sheet:
     suffix = path.suffix.lower()
-    if suffix == ".h5ad":
-        return read_h5ad(path, matrix)
+    if not path.exists():
+        raise InputError(f"There is no file {path}.")
+    if cells.is_stored(path):
+        return cells.read_stored(path, layout)
+    if cells.holds_cells(path):
+        return cells.from_anndata(cells.read_cells(path), layout, path)
     if suffix in (".npy", ".npz"):
-        return read_numpy(path, matrix)
+        return read_numpy(path, layout, text_columns)
+    if ".mtx" in path.suffixes:
+        raise InputError(f"{path} has no names. Give its folder, with the features and barcodes.")
     if suffix in _UNREAD:
-        raise InputError(
-            f"{path}: {suffix} files are not read. Save it as .h5ad, CSV, Parquet or .npz."
-        )
-    if matrix is not None:
-        raise InputError(f"--matrix applies to .h5ad and .npz files, and {path} is a table.")
+        raise InputError(f"{path}: {suffix} files are not read. Save it as .h5ad, .xlsx or CSV.")
+    if layout.matrix is not None and suffix not in SPREADSHEETS:
+        raise InputError(f"--matrix chooses among a file's matrices, and {path} is one table.")
     if suffix in PARQUET:
         return read_parquet(path)
     memory.require(12 * path.stat().st_size, f"Reading {path}", "Save it as .h5ad or .npz.")
-    text = read_text(path)
+    text = table_text(path, layout.matrix)
+    wanted = [*text_columns, *features]
     return read_delimited(
-        path, text, separator_of(text) or ",", [*text_columns, *features], text_columns
+        path, text, separator_of(text) or ",", wanted, text_columns, layout.header
     )
+
+
+def table_text(path: Path, worksheet: str | None = None) -> str:
+    """A worksheet becomes tab-separated text, so that titles and empty rows are treated alike."""
+    if path.suffix.lower() not in SPREADSHEETS:
+        return read_text(path)
+    with reading(path, "a spreadsheet"):
+        book = pd.read_excel(
+            path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+        )
+    filled = [name for name, frame in book.items() if frame.size] or list(book)
+    if worksheet is not None and worksheet not in book:
+        raise InputError(f"{path}: {unknown('worksheet', worksheet, book)}")
+    if worksheet is None and len(filled) > 1:
+        raise InputError(f"{path} has the worksheets {listing(filled)}. Choose one with --matrix.")
+    return book[worksheet or filled[0]].to_csv(sep="\t", header=False, index=False)

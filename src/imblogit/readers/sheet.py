@@ -1,6 +1,8 @@
 """What every reader returns."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,28 +12,63 @@ import pandas as pd
 from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.errors import InputError, unknown
 
-MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null"}
+# "Na" is sodium.
+MISSING = {"", "NA", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "Null"}
+# With this many features a table is taken for a measured panel, in which a name may repeat or be
+# absent. In a narrower one, either is more likely a slip.
+WIDE = 200
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says about a file. None leaves it to the reader, which refuses if in doubt."""
+
+    matrix: str | None = None
+    id_column: str | None = None
+    header: bool | None = None
+    transpose: bool = False
+    # For new data without a `matrix`: the training data's. Failing that, `any_counts` will do,
+    # which are in X or, if that is scaled, in raw.
+    usual_matrix: str = ""
+    any_counts: bool = False
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Rows of features, with whatever else the file says about each row.
+    """Rows of features, with whatever else the file says about each row and each feature.
 
     A table's columns all start among the `annotations`, with X None; `readers.tables` sorts them.
     The index of `annotations` numbers the rows from 1. `ids` is None if the file has none.
+    `var` is AnnData's, for a matrix of genes; `matrices` are those that the source holds.
     """
 
-    path: Path
+    path: Path | str
     annotations: pd.DataFrame
     ids: Array | None = None
     X: Matrix = None
     features: list[str] = field(default_factory=list)
-    holds_genes: bool = False
+    var: pd.DataFrame | None = None
+    matrices: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def holds_genes(self) -> bool:
+        return self.var is not None
 
     def row_names(self) -> Array:
-        return self.annotations.index.to_numpy(str) if self.ids is None else self.ids
+        return as_ids(self.annotations.index) if self.ids is None else self.ids
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def only(self, columns: Array) -> Self:
+        """With the features at these positions."""
+        var = None if self.var is None else self.var.iloc[columns]
+        return replace(
+            self, X=self.X[:, columns], features=[self.features[c] for c in columns], var=var
+        )
 
     def take(self, rows: Array) -> Self:
         if rows.all():
@@ -61,18 +98,18 @@ class Sheet:
         return f"{self.path}, data row {self.annotations.index[row]}{name}, column {column!r}"
 
     def checked(self) -> Self:
-        """With X in double precision, once it is known to be finite and its features distinct."""
+        """With X in double precision, once it is known to be finite."""
         if not self.features or not len(self.annotations):
             raise InputError(
                 f"{self.path} has no {'rows' if self.features else 'numeric features'}."
             )
-        refuse_duplicates(self.path, self.features)
         if self.X.dtype.kind not in "biuf":
             raise InputError(f"{self.path} holds values of type {self.X.dtype}, not real numbers.")
         X = self.X.astype(np.float64, copy=False)
         if sparse.issparse(X):
             X = sparse.csr_array(X)
-            X.sum_duplicates()
+            if not X.has_canonical_format:
+                (X := X.copy()).sum_duplicates()
         if bad := np.sum(~np.isfinite(X.data if sparse.issparse(X) else X)):
             entries = sparse.coo_array(X)
             first = np.argmin(np.isfinite(entries.data))
@@ -92,12 +129,19 @@ def positional(count: int) -> list[str]:
     return [str(position) for position in range(count)]
 
 
-def refuse_duplicates(path: Path, names: list[str]) -> None:
-    index = pd.Index(names)
-    if len(repeated := index[index.duplicated()].unique()):
-        raise InputError(
-            f"{path}: {len(repeated):,} feature names are duplicated: {listing(repeated)}."
-        )
+def distinct(names: Iterable[str]) -> list[str]:
+    """A repeated name gets -1, -2 and so on, as from AnnData's `var_names_make_unique`."""
+    column = pd.Series(list(names), dtype=object)
+    repeats = column.groupby(column).cumcount()
+    return column.where(repeats == 0, column + "-" + repeats.astype(str)).tolist()
+
+
+def as_ids(values: Any) -> Array:
+    """As Python's strings: NumPy's own would all be as wide as the longest."""
+    return np.array(
+        ["" if pd.isna(value) else str(value).strip() for value in np.asarray(values, object)],
+        object,
+    )
 
 
 def tidy(name: str) -> str:
@@ -109,11 +153,16 @@ def loose(name: str) -> str:
     return tidy(name).casefold()
 
 
+def as_in_r(name: str) -> str:
+    """`loose`, and blind to what R's make.names does: dots for signs, and an X before a digit."""
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", ".", loose(name)))
+
+
 def as_text(values: Any) -> Array:
     """Labels as strings, with "" where one is missing. 1.0 and 1 are the same label."""
-    codes, distinct = pd.factorize(pd.Series(values))
-    names = [v.decode() if isinstance(v, bytes) else str(v) for v in distinct]
-    names = ["" if loose(name) in MISSING else tidy(name) for name in names]
+    codes, levels = pd.factorize(pd.Series(values))
+    names = [v.decode() if isinstance(v, bytes) else str(v) for v in levels]
+    names = ["" if tidy(name) in MISSING else tidy(name) for name in names]
     if all(name.removesuffix(".0").lstrip("-").isdigit() for name in names if name):
         names = [name.removesuffix(".0") for name in names]
-    return np.array([*names, ""])[codes]
+    return np.array([*names, ""], object)[codes]

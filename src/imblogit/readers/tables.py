@@ -3,13 +3,23 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
-from imblogit.readers.sheet import MISSING, Sheet, as_text, refuse_duplicates
+from imblogit.readers.sheet import (
+    MISSING,
+    WIDE,
+    Sheet,
+    as_ids,
+    as_text,
+    distinct,
+    numbered,
+    positional,
+)
 
 # "ID2" is a gene, so a name must end in the word itself.
 _ID = re.compile(
@@ -28,13 +38,17 @@ def is_id_name(name: str) -> bool:
     return bool(_ID.fullmatch(name))
 
 
+def is_group_name(name: str) -> bool:
+    return bool(_GROUP.fullmatch(name))
+
+
 def with_ids(
     sheet: Sheet, id_column: str | None, taken: Collection[str] = ()
 ) -> tuple[Sheet, str | None]:
     """Take ids from the named column, or else from one that plainly holds them; and its name."""
     if id_column is not None:
         name = sheet.column_name(id_column)
-        return replace(sheet, ids=_ids(sheet.annotations[name])), name
+        return replace(sheet, ids=as_ids(sheet.annotations[name])), name
     if sheet.ids is not None:
         return sheet, None
     frame = sheet.annotations
@@ -45,43 +59,78 @@ def with_ids(
     for i in named + textual:
         # A column that is named as an id may repeat one, but a group's id repeats most.
         if frame.iloc[:, i].nunique() > (0.5 if i in named else 0.99) * len(frame):
-            return replace(sheet, ids=_ids(frame.iloc[:, i])), frame.columns[i]
+            return replace(sheet, ids=as_ids(frame.iloc[:, i])), frame.columns[i]
     return sheet, None
 
 
-def _ids(column: pd.Series) -> Array:
-    return np.strings.strip(column.astype(object).where(column.notna(), "").to_numpy(str))
+def transposed(sheet: Sheet, id_column: str | None = None) -> Sheet:
+    """Of a file with a feature in each row, whose ids name the features."""
+    if sheet.X is None:
+        sheet, names = with_ids(sheet, id_column)
+        columns = [c for c, v in sheet.annotations.items() if c != names and _is_numeric(v)]
+        sheet = with_features(sheet, columns)
+    features = positional(sheet.X.shape[0]) if sheet.ids is None else sheet.ids.tolist()
+    ids = None if sheet.features == positional(len(sheet.features)) else as_ids(sheet.features)
+    rows = numbered(pd.DataFrame(index=range(sheet.X.shape[1])))
+    return Sheet(sheet.path, rows, ids, sheet.X.T, features, notes=sheet.notes)
+
+
+def with_distinct_columns(sheet: Sheet) -> Sheet:
+    """A wide table's repeated names are numbered, as a matrix of genes' are."""
+    names = pd.Index(sheet.annotations.columns if sheet.X is None else sheet.features)
+    if not names.has_duplicates or not (sheet.holds_genes or len(names) >= WIDE):
+        return sheet
+    repeated = listing(names[names.duplicated()].unique())
+    sheet = sheet.noting(f"Repeated names were numbered -1, -2 and so on: {repeated}.")
+    if sheet.X is None:
+        return replace(sheet, annotations=sheet.annotations.set_axis(distinct(names), axis=1))
+    return replace(sheet, features=distinct(names))
+
+
+def refuse_duplicates(path: Path | str, names: list[str]) -> None:
+    index = pd.Index(names)
+    if len(repeated := index[index.duplicated()].unique()):
+        raise InputError(
+            f"{path}: {len(repeated):,} feature names are duplicated: {listing(repeated)}. "
+            "Rename or remove them."
+        )
 
 
 def feature_columns(
-    sheet: Sheet, taken: Collection[str], keep: Collection[str]
+    sheet: Sheet, labels: Array, taken: Collection[str], keep: Collection[str]
 ) -> tuple[list[str], list[str]]:
     """The columns that are features, and notes on those that are left out."""
     features: list[str] = []
     reasons: dict[str, list[str]] = {}
+    classes = pd.factorize(labels)[0]
     for name, values in sheet.annotations.items():
         if name in taken:
             continue
-        reason = None if name in keep else _why_not_a_feature(name, values)
+        reason = None if name in keep else _why_not_a_feature(name, values, classes)
         (reasons.setdefault(reason, []) if reason else features).append(name)
     return features, [
         f"Not used as features, {reason}: {listing(names)}." for reason, names in reasons.items()
     ]
 
 
-def _why_not_a_feature(name: str, values: pd.Series) -> str | None:
+def _why_not_a_feature(name: str, values: pd.Series, classes: Array) -> str | None:
     if not _is_numeric(values):
         return "since they hold no numbers"
     if is_id_name(name):
         return "since they are named like ids (--keep overrides this)"
-    if _GROUP.fullmatch(name):
+    if is_group_name(name):
         return (
             "since they are named like groups (--groups leaves groups out; --keep overrides this)"
         )
     numbers = values.to_numpy()
     if numbers.dtype.kind in "iuf" and len(numbers) >= 10 and np.all(numbers == np.round(numbers)):
-        steps = np.diff(np.sort(numbers))
-        if steps.min() > 0 and (np.median(steps) == 1 or values.is_monotonic_increasing):
+        # The count may run through the table, or start anew in each class.
+        order = np.lexsort((numbers, classes))
+        steps = np.diff(numbers[order])[np.diff(classes[order]) == 0]
+        in_turn = (len(steps) and np.median(steps) == 1) or np.median(
+            np.diff(np.sort(numbers))
+        ) == 1
+        if np.all(steps > 0) and (in_turn or values.is_monotonic_increasing):
             return "since they count the rows (--keep overrides this)"
     return None
 
@@ -92,7 +141,7 @@ def _is_numeric(values: pd.Series) -> bool:
     if values.dtype.kind != "O" or isinstance(values.dtype, pd.CategoricalDtype):
         return False
     cells = values.dropna().astype(str).str.strip()
-    cells = cells[~cells.str.casefold().isin(MISSING)]
+    cells = cells[~cells.isin(MISSING)]
     return bool(cells.str.fullmatch(f"{_NUMERIC_LOOK}|(?i:true|false)").mean() > 0.5)
 
 

@@ -3,6 +3,7 @@
 A job's code is whatever of ours it had imported when it ended, as in a compiler's dependency file.
 """
 
+import hashlib
 import json
 import subprocess
 import sys
@@ -96,7 +97,11 @@ def _hash(path: str) -> str | None:
     """An artifact goes by its receipt; whoever reads it checks that."""
     if noted(path):
         return recorded_hash(path)
-    return sha256(path) if Path(path).is_file() else None
+    # A .zarr is a folder.
+    parts = [(str(file), sha256(file)) for file in sorted(Path(path).rglob("*")) if file.is_file()]
+    return (
+        sha256(path) if Path(path).is_file() else hashlib.sha256(repr(parts).encode()).hexdigest()
+    )
 
 
 @cache

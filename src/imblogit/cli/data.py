@@ -1,0 +1,111 @@
+"""`imblogit diagnose` and `imblogit predict`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from click import option
+
+import imblogit
+
+DATA = click.Path(exists=True, path_type=Path)
+_RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
+_OBJECTIVE = click.Choice(["balanced", "f1", "accuracy"], case_sensitive=False)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for each in reversed(options):
+            command = each(command)
+        return command
+
+    return decorate
+
+
+layout_options = _together(
+    option(
+        "--matrix", metavar="NAME", help="X, raw, a layer or an obsm entry; an array; a worksheet."
+    ),
+    option("--id-column", metavar="COLUMN", help="The rows' ids, if they are not found unaided."),
+    option("--header/--no-header", default=None, help="Whether a table's first row is names."),
+    option("--transpose", is_flag=True, help="The file has a column for each sample."),
+)
+training_options = _together(
+    option("--label", metavar="COLUMN", help="The column that holds the classes."),
+    option("--labels", type=DATA, help="A second file that holds them."),
+    option(
+        "--labels-header/--no-labels-header", default=None, help="Whether it starts with a name."
+    ),
+    option("--positive", metavar="CLASS", help="Set this class against all the rest."),
+    option(
+        "--ignore", metavar="LABEL", multiple=True, help="Leave these rows out. May be repeated."
+    ),
+    option("--groups", metavar="COLUMN", help="Leave out whole groups, such as donors."),
+    option(
+        "--normalise/--no-normalise",
+        default=None,
+        help="Scale rows to 10,000 and take log1p. Default: for the counts of cells.",
+    ),
+    option(
+        "--top-features",
+        type=click.IntRange(0),
+        help="Use this many; 0 for all. Default: var.highly_variable, or else 2,000 genes.",
+    ),
+    option("--drop", metavar="COLUMN", multiple=True, help="Not a feature. May be repeated."),
+    option(
+        "--keep", metavar="COLUMN", multiple=True, help="A feature, though it looks like an id."
+    ),
+    layout_options,
+)
+
+
+@click.command()
+@click.argument("data", type=DATA)
+@training_options
+@option("--objective", type=_OBJECTIVE, default="balanced", help="What the decisions serve.")
+@option("--recall", type=_RATE, help="Find this share of the positive, or else the rarer, class.")
+@option("--false-positive-rate", type=_RATE, help="Mistake at most this share of the rest for it.")
+@option("--test", type=DATA, help="Held-out rows.")
+@option("--test-label", metavar="COLUMN", help="Their classes' column, if it has another name.")
+@option("--test-labels", type=DATA, help="A second file with their classes.")
+@option("--test-matrix", metavar="NAME", help="Their matrix, if it has another name.")
+@option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder for the report, summary, logits and model.",
+)
+def diagnose(**options: Any) -> None:
+    """Fit a rebalanced classifier and report its honest errors.
+
+    DATA is an .h5ad, a .zarr, 10x Genomics' .h5 or folder, or a CSV, TSV, R, Excel, Parquet, .npy
+    or .npz file with a row for each sample.
+    """
+    summary = imblogit.diagnose(**options).summary
+    click.echo("\n".join(summary["verdict"]))
+    for note in summary["notes"]:
+        click.echo(f"Note: {note}", err=True)
+    click.echo(f"Report: {options['out'] / 'report.html'}")
+
+
+@click.command()
+@click.argument("model", type=DATA)
+@click.argument("data", type=DATA)
+@option("--objective", type=_OBJECTIVE, help="Decide for this, not for the model's own.")
+@option("--recentre/--no-recentre", default=True, help="Take out another study's shift.")
+@layout_options
+@option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The CSV, .tsv or .parquet to write, or an .h5ad for an annotated copy.",
+)
+def predict(**options: Any) -> None:
+    """Apply the model.npz that diagnose wrote to new rows."""
+    from imblogit.diagnosis.predict import predict
+
+    found = predict(**options)
+    click.echo(
+        "\n".join([*found.lines(), f"Wrote {len(found.table):,} predictions to {options['out']}"])
+    )

@@ -1,0 +1,72 @@
+"""What `diagnose` returns."""
+
+import html
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from imblogit.core.files import refuse_overwriting, whole
+from imblogit.diagnosis.findings import Findings
+from imblogit.diagnosis.model import Model
+from imblogit.diagnosis.spreadsheet import write_csv
+from imblogit.diagnosis.storage import save
+
+OUTPUTS = ("report.html", "summary.json", "logits.csv", "model.npz")
+
+
+@dataclass(frozen=True, repr=False)
+class Diagnosis:
+    """In a notebook it shows its report, and printed it gives its verdict.
+
+    Attributes
+    ----------
+    classes : DataFrame
+        By class: `n`, the left-out `error` from `low` to `high`, `precision`, `f1` and more.
+    confusion : DataFrame
+        Left-out counts, with a row for each class and a column for each prediction.
+    rows : DataFrame
+        Each training row's label, left-out prediction, probabilities and logits.
+    model : Model
+        With `predict` and `annotate`.
+    summary : dict
+        The content of summary.json.
+    """
+
+    classes: pd.DataFrame
+    confusion: pd.DataFrame
+    rows: pd.DataFrame
+    model: Model
+    summary: dict[str, Any]
+    findings: Findings
+    inputs: list[Path | None]
+
+    @cached_property
+    def report(self) -> str:
+        """One self-contained HTML page."""
+        # Matplotlib loads only if a report is asked for.
+        from imblogit.diagnosis.report import render
+
+        return render(self.findings, self.summary, self.rows)
+
+    def save(self, folder: str | Path) -> None:
+        """Write report.html, summary.json, logits.csv and model.npz, all together or not at all."""
+        folder, page = Path(folder).expanduser(), self.report
+        refuse_overwriting([folder / name for name in OUTPUTS], self.inputs)
+        with whole(folder) as draft:
+            draft.mkdir()
+            (draft / "report.html").write_text(page, encoding="utf-8")
+            (draft / "summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")
+            write_csv(self.rows, draft / "logits.csv")
+            save(self.model, draft / "model.npz")
+
+    def __repr__(self) -> str:
+        return "\n".join(self.summary["verdict"] + [f"Note: {n}" for n in self.summary["notes"]])
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles out of the notebook.
+        size = "width: 100%; height: 48rem; border: 0"
+        return f'<iframe sandbox style="{size}" srcdoc="{html.escape(self.report)}"></iframe>'

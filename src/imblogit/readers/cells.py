@@ -1,0 +1,114 @@
+"""AnnData: in memory, backed or lazy, or in an .h5ad, a .zarr or 10x Genomics' files."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from imblogit.core import memory
+from imblogit.core.errors import InputError, unknown
+from imblogit.core.files import reading
+from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
+
+
+def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -> Sheet:
+    """Nothing in `cells` is changed."""
+    places = ["X"] * (cells.X is not None) + ["raw/X"] * (cells.raw is not None)
+    places += [f"{group}/{name}" for group in ("obsm", "layers") for name in getattr(cells, group)]
+
+    def element(place: str) -> Any:
+        first, _, second = place.partition("/")
+        found = getattr(cells, first)
+        if second:
+            found = getattr(found, second) if first == "raw" else found[second]
+        for method in ("to_memory", "compute"):
+            found = getattr(found, method)() if hasattr(found, method) else found
+        return found
+
+    return _sheet(path, places, element, layout)
+
+
+def read_stored(path: Path, layout: Layout) -> Sheet:
+    """Of an .h5ad or a .zarr, only the one matrix is loaded."""
+    import h5py
+    import zarr
+    from anndata.io import read_elem
+
+    with reading(path, "an AnnData file"):
+        root: Any = zarr.open_group(path, mode="r") if path.is_dir() else h5py.File(path)
+        if "encoding-type" not in root.attrs:
+            return from_anndata(read_cells(path), layout, path)
+        places = [place for place in ("X", "raw/X") if _holds(root, place)]
+        places += [f"{g}/{name}" for g in ("obsm", "layers") if g in root for name in root[g]]
+
+    def element(place: str) -> Any:
+        with reading(path, "an AnnData file"):
+            stored = root[f"{place}/data"] if _holds(root, f"{place}/indptr") else root[place]
+            size = 20 * getattr(stored, "size", 0)
+            memory.require(size, f"Reading {path}", "Use fewer cells, or an embedding.")
+            return read_elem(root[place])
+
+    return _sheet(path, places, element, layout)
+
+
+def read_cells(path: Path) -> Any:
+    """The whole AnnData, by the library that wrote it."""
+    import anndata
+
+    with reading(path, _kind(path)), warnings.catch_warnings(action="ignore"):
+        if is_stored(path):
+            return (anndata.read_zarr if path.is_dir() else anndata.read_h5ad)(path)
+        import scanpy
+
+        return (scanpy.read_10x_mtx if path.is_dir() else scanpy.read_10x_h5)(path)
+
+
+def is_stored(path: Path) -> bool:
+    return path.suffix.lower() in (".h5ad", ".zarr")
+
+
+def holds_cells(path: Path) -> bool:
+    return is_stored(path) or path.is_dir() or path.suffix.lower() == ".h5"
+
+
+def _kind(path: Path) -> str:
+    return "an AnnData file" if is_stored(path) else "Cell Ranger's matrix, features and barcodes"
+
+
+def _holds(root: Any, place: str) -> bool:
+    node = root
+    for name in place.split("/"):
+        if not hasattr(node, "keys") or name not in node:
+            return False
+        node = node[name]
+    return node.attrs.get("encoding-type") != "null"
+
+
+def _sheet(
+    path: Path | str, places: list[str], element: Callable[[str], Any], layout: Layout
+) -> Sheet:
+    """A matrix is X, raw, or a layer or obsm entry by its name."""
+    names = {place.rpartition("/")[2]: place for place in places} | {p: p for p in places}
+    names |= {"raw": "raw/X"} if "raw/X" in places else {}
+    usual = layout.usual_matrix
+    name = layout.matrix or (usual if usual in names or not layout.any_counts else "") or "X"
+    if (place := names.get(name)) is None or (name == "X" and place != "X"):
+        raise InputError(f"{path}: {unknown('matrix', name, places)} Choose one with --matrix.")
+    X, obs, var = element(place), element("obs"), None
+    if place.startswith("obsm"):
+        features = as_ids(X.columns).tolist() if hasattr(X, "columns") else positional(X.shape[1])
+    else:
+        var = element("raw/var" if place == "raw/X" else "var")
+        features = as_ids(var.index).tolist()
+    X = X if sparse.issparse(X) else np.asarray(X)
+    if layout.any_counts and not layout.matrix and "raw" in names and X.size and X.min() < 0:
+        raw = _sheet(path, places, element, replace(layout, matrix="raw"))
+        return raw.noting(f"{name} has negative values, so raw was used.")
+    return Sheet(
+        path, numbered(pd.DataFrame(obs)), as_ids(obs.index), X, features, var, tuple(names)
+    )
