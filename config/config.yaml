@@ -102,6 +102,8 @@ figures:
   anisotropic:
     {n: 450, d: 300, pi: 0.2, mu: 2, spike: [1, 3, 10, 30], exponent: [0, 0.4, 0.8, 1.2], l2: 1e-2, runs: 24}
   non_gaussian: {n: 1250, d: 250, pi: 0.2, mu: 1.6, freedom: 5, test_rows: 3000, runs: 24}
+  unequal_covariances:
+    {n: 300, d: 200, pi: 0.2, mu: 1.75, ratio: [0.25, 0.5, 1, 2, 4], angle: [0, 20, 45, 70, 90], l2: 1e-2, runs: 30}
 
   # multiclass
   multiclass_gmm: {n: 25000, d: 6000, shares: [0.5, 0.3, 0.2], mu: 4, C: 1e8}
@@ -110,6 +112,9 @@ figures:
   # remedies
   loo_logits: {n: 2000, d: 1000, pi: 0.15, mu: 1.75, splits: 30}
   remedies: {n: 300, d: 400, pi: 0.1, mu: 2, l2: 1e-4, runs: 40}
+
+  # forecasts
+  real_learning_curves: {minority: CD14+ Monocyte, largest: [160, 80], fractions: [0.25, 0.5, 1], runs: 8}
 
   # lecture
   likelihood: {balls: 2000, pegs: 16, heads: 78, tosses: 100, customers: 300}

@@ -21,7 +21,9 @@ figures:
   calibration_metrics: {d: 100, runs: 16}
   anisotropic: {n: 150, d: 100, spike: [1, 10], exponent: [0, 0.8], runs: 20}
   non_gaussian: {n: 400, d: 100, test_rows: 1000, runs: 20}
+  unequal_covariances: {n: 150, d: 100, ratio: [0.5, 3], angle: [30, 90]}
   multiclass_gmm: {n: 2500, d: 600}
   loo_logits: {n: 600, d: 300}
   remedies: {n: 150, d: 200, runs: 16}
+  real_learning_curves: {fractions: [0.3, 0.6]}
   regularization_path: {penalty: {count: 5}}

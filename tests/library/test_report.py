@@ -50,7 +50,7 @@ def test_the_verdict_gives_the_cost_of_rebalancing(result):
 def test_the_report_s_order_and_its_pictures(result):
     page = result.report
     assert re.findall("<(?:h2|summary)>(\\w+ \\w+|\\w+)", page) == [
-        *("Errors and", "What is", "Errors by", "The cells", "Markers", "Logits")
+        *("Errors and", "What is", "Errors by", "The cells", "Markers", "Would more", "Logits")
     ]
     assert re.search(r'anywhere">(\w+)', page)[1] == "c100"
     assert "\x01" not in page + str(result)

@@ -37,6 +37,8 @@ def fits_of(name):
         data = [gaussian_mixture(stream(0, "mixture"), **SETTINGS[name])]
     elif name in ("pbmc_logits", "loo_logits", "remedies"):
         data = [pbmc(stream(0, "pbmc"), minority=SETTINGS["pbmc_logits"]["minority"])]
+    elif name == "real_learning_curves":
+        data = [pbmc(stream(0, "pbmc_pilot"), minority=SETTINGS[name]["minority"])]
     elif "classes" in SETTINGS[name]:
         data = [stand_in(name)]
     return fitted(CONFIG, name, data)
@@ -88,6 +90,12 @@ def like(column, model):
     return plant
 
 
+def perfect_fits(f):
+    """The fits have no error, and the plug-in is as good as the forecast."""
+    plain = f[(f.series == "forecast") & (f.method == "max-margin")].assign(series="plug-in")
+    return pd.concat([f[f.series != "plug-in"].eval("value = value * (series != 'fit')"), plain])
+
+
 def biased(f):
     f.attrs = f.attrs | {"optima": {k: [1.001 * a, b] for k, (a, b) in f.attrs["optima"].items()}}
     return f
@@ -120,7 +128,12 @@ PLANTS = {
     "calibration_metrics": (flat("rho"), ["follows its limit"]),
     "anisotropic": (untruncated(lambda f: f.signal, lambda f: f.spread), ["truncated"]),
     "non_gaussian": (like("layout", "μ spread out"), ["Rademacher noise does not"]),
-    "multiclass_gmm": (untruncated_leads, ["outside the corner"]),
+    "unequal_covariances": (flat("minority", "method"), ["noise grows", "noise turns"]),
+    "real_learning_curves": (
+        perfect_fits,
+        ["forecast's mean", "forecast's interval", "plain plug-in"],
+    ),
+    "multiclass_gmm": (untruncated_leads, ["outside the corner", "corner's edges"]),
     "multiclass_cifar": (copied("test", "training"), ["outside the corner"]),
     "loo_logits": (copied("training", "left-out"), ["Leave-one-out logits follow"]),
     "remedies": (like("remedy", "nothing"), ["beat doing nothing"]),
@@ -179,3 +192,10 @@ def test_equal_errors_in_both_classes_fail():
     mirrored = majority.assign(y=1, logit=-majority.logit)
     planted = pd.concat([fits[(fits.rows != "test") | (fits.y < 0)], mirrored], ignore_index=True)
     assert_fails(judged(CONFIG, "pbmc_logits", planted), ["minority's test error exceeds"])
+
+
+def test_a_forecast_of_no_overfitting_fails():
+    fits = fits_of("ifnb_logits").copy()
+    hopeful = {"errors": [0, 0], "margin_mass": [0, 0]}
+    fits.attrs["forecasts"] = {k: v | hopeful for k, v in fits.attrs["forecasts"].items()}
+    assert_fails(judged(CONFIG, "ifnb_logits", fits), ["class's test error", "share on the margin"])

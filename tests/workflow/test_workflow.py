@@ -29,7 +29,7 @@ def edited(checkout, name, old, new):
 
 
 def test_without_ifnb_the_rest_is_built_and_the_run_says_so(built):
-    assert len(list((built / "quick/figures").glob("*.pdf"))) == 26
+    assert len(list((built / "quick/figures").glob("*.pdf"))) == 28
     again = built.snakemake()
     assert "Nothing to be done" in again
     for output in (built.first_run, again):
@@ -42,7 +42,7 @@ def test_a_run_is_brief_draws_early_and_ends_with_its_results(built):
     assert len(lines) < 140
     steps = [line.split("]")[1].split()[0] for line in lines if re.match(r"\[[ \d/]+\]", line)]
     assert steps.index("plot_error_vs_tau") < steps.index("fit_error_vs_tau") + 8
-    assert lines[-4] == "Figures drawn in quick/figures/: 26."
+    assert lines[-4] == "Figures drawn in quick/figures/: 28."
     assert re.fullmatch(r"Claims: \d+ hold, 0 fail, 2 not tested.", lines[-3])
 
 
@@ -74,7 +74,7 @@ def test_verify_passes_and_covers_every_figure(built):
         "status",
         "excuse",
     ]
-    assert claims.figure.nunique() == 27
+    assert claims.figure.nunique() == 29
     assert set(claims.status[claims.figure == "ifnb_logits"]) == {"not tested"}
     assert claims.figure[claims.status != "holds"].tolist() == ["ifnb_logits", "error_vs_pi"]
 

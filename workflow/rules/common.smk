@@ -88,7 +88,7 @@ def buildable(target):
     names = figures_of(target)
     if target == "all" and (obstacle := ARCHIVES.obstacle("ifnb")):
         names.remove("ifnb_logits")
-        LAST_WORDS.append(f"Left out ifnb_logits. {obstacle}\n")
+        LAST_WORDS.append(f"Left out ifnb_logits, and half of real_learning_curves. {obstacle}\n")
     return names
 
 

@@ -17,3 +17,12 @@ rule fit_non_gaussian:
         settings=seeded("non_gaussian"),
     script:
         "../scripts/covariance/fit.py"
+
+
+rule fit_unequal_covariances:
+    output:
+        RESULTS / "fits/unequal_covariances.parquet",
+    params:
+        settings=seeded("unequal_covariances"),
+    script:
+        "../scripts/covariance/fit.py"

@@ -35,6 +35,13 @@ rule pbmc:
         "../scripts/data/pbmc.py"
 
 
+use rule pbmc as pbmc_pilot with:
+    output:
+        RESULTS / "data/pbmc_pilot.npz",
+    params:
+        settings=seeded("real_learning_curves", "minority"),
+
+
 rule ifnb:
     input:
         lambda _: archive("ifnb"),

@@ -135,6 +135,20 @@ properties:
       non_gaussian:
         <<: *closed
         properties: {<<: *mixture, freedom: {type: integer, minimum: 3}, test_rows: *count, runs: *runs}
+      unequal_covariances:
+        <<: *closed
+        properties:
+          {<<: *mixture, ratio: *positives, angle: {<<: *list, items: *nonnegative}, l2: *positive, runs: *runs}
+        default:
+          {n: 300, d: 200, pi: 0.2, mu: 1.75, ratio: [0.25, 0.5, 1, 2, 4], angle: [0, 20, 45, 70, 90], l2: 0.01, runs: 30}
+      real_learning_curves:
+        <<: *closed
+        properties:
+          minority: *text
+          largest: {type: array, minItems: 2, maxItems: 2, items: *count}
+          fractions: {<<: *list, items: {<<: *positive, maximum: 1}}
+          runs: *runs
+        default: {minority: CD14+ Monocyte, largest: [160, 80], fractions: [0.25, 0.5, 1], runs: 8}
       multiclass_gmm:
         <<: *closed
         properties: {n: *count, d: *count, shares: {<<: *triple, items: *share}, mu: *positive, C: *positive}

@@ -109,3 +109,28 @@ def plan_text(answer: dict[str, Any]) -> str:
         never = "no sample size reaches it; the data stop being separable first"
         lines.append(f"  {name:<23}{needed if np.isfinite(rows) else never}")
     return "\n".join(lines)
+
+
+def data_plan_text(answer: dict[str, Any]) -> str:
+    from imblogit.diagnosis.words import percent, span, visible
+
+    def error(found: dict[str, Any]) -> str:
+        return f"{percent(found['error'])} (95% interval {span(found['low'], found['high'])})"
+
+    lines, target = [f"The balanced error is {error(answer['now'])}."], answer["target_error"]
+    if answer["now"]["error"] <= target:
+        return f"{lines[0]} That meets the target of {percent(target)}."
+    for way, name in (
+        ("rarest_first", "the rarest classes"),
+        ("in_proportion", "all in proportion"),
+    ):
+        found = answer[way]
+        if not found["reached"]:
+            lines.append(
+                f"Adding to {name} is not expected to reach {percent(target)}: even "
+                f"{found['added']:,} more rows would give {error(found)}."
+            )
+            continue
+        lines.append(f"Adding {found['added']:,} rows to {name} would give {error(found)}:")
+        lines += [f"  {n:>9,}  {visible(label)}" for label, n in found["counts"].items()]
+    return "\n".join(lines)

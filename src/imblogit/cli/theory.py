@@ -3,9 +3,13 @@
 import json
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
+
+import imblogit
+from imblogit.cli.data import DATA, training_options
 
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 _PI = "The minority's share of the rows."
@@ -45,17 +49,29 @@ def theory(exponents: tuple[float, float, float] | None, as_json: bool, **settin
 
 
 @click.command()
-@click.option("--pi", type=float, required=True, help=_PI)
-@click.option("--mu", type=float, required=True, help=_MU)
-@click.option("--dim", type=int, required=True, help="The number of features.")
+@click.argument("data", type=DATA, required=False)
 @click.option("--target-error", type=float, required=True, help="The balanced error to reach.")
+@training_options
+@click.option("--pi", type=float, help=_PI)
+@click.option("--mu", type=float, help=_MU)
+@click.option("--dim", type=int, help="The number of features.")
 @_as_json
-def plan(as_json: bool, **setting: Any) -> None:
-    """How many rows a target balanced error takes."""
-    from imblogit.cli import explain
-    from imblogit.theory import plan
+def plan(data: Path | None, target_error: float, as_json: bool, **options: Any) -> None:
+    """How many rows a target balanced error takes.
 
-    _answer(setting | vars(plan(**setting)), explain.plan_text, as_json)
+    For DATA, which is read as by diagnose; or for the Gaussian mixture of --pi, --mu and --dim.
+    """
+    mixture = {name: options.pop(name) for name in ("pi", "mu", "dim")}
+    if any((value is None) == (data is None) for value in mixture.values()):
+        raise click.UsageError("Give either DATA, or all of --pi, --mu and --dim.")
+    from imblogit.cli import explain
+
+    if data:
+        found = imblogit.diagnose(data, **options).plan(target_error)
+        _answer(found, explain.data_plan_text, as_json)
+    else:
+        setting = mixture | {"target_error": target_error}
+        _answer(setting | vars(imblogit.theory.plan(**setting)), explain.plan_text, as_json)
 
 
 def _answer(

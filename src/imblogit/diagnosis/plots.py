@@ -72,6 +72,23 @@ def reliability(bins: pd.DataFrame) -> Figure:
     return figure
 
 
+def more_rows(outlooks: dict[str, dict], row: str) -> Figure:
+    figure, [axes] = panels(1, len(outlooks), 2.1, min(0.8 + 2.2 * len(outlooks), 7), sharey=True)
+    for ax, (name, curve) in zip(axes, outlooks.items(), strict=True):
+        ax.fill_between(curve["n"], curve["low"], curve["high"], color=OTHERS[0], alpha=0.2, lw=0)
+        ax.plot(curve["n"], curve["error"], color=OTHERS[0])
+        ax.plot(curve["rows"], curve["error"][curve["n"].index(curve["rows"])], "o", color=INK)
+        ax.set(xscale="log", xlabel=f"its training {row}s")
+        ticks = curve["rows"] * np.array([1, 2, 4, 8])
+        ax.set_xticks(ticks, [f"{n / 1000:.0f}k" if n >= 10_000 else str(n) for n in ticks])
+        ax.set_xticks([], minor=True)
+        ax.set_title(_short(name), parse_math=False)
+    axes[0].set(ylabel="error", ylim=(0, None))
+    axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes[0].locator_params("y", nbins=5, steps=[1, 2, 5, 10])
+    return figure
+
+
 def _grid(contests: list[Contest], x: str, y: str) -> tuple[Figure, Iterator[tuple[Axes, Contest]]]:
     contests = contests[:MOST_PANELS]
     columns = min(len(contests), 4)

@@ -13,8 +13,10 @@ from matplotlib.figure import Figure
 
 from imblogit.diagnosis import plots
 from imblogit.diagnosis.findings import Findings, doubtful
+from imblogit.diagnosis.outlook import about_groups
 from imblogit.diagnosis.style import styled
 from imblogit.diagnosis.words import percent, some, visible
+from imblogit.estimators.forecasting.blends import ONLY_BALANCED
 
 TEMPLATE = Path(__file__).with_name("report.html")
 _MOST_LISTED = 15
@@ -30,6 +32,9 @@ def render(findings: Findings, summary: dict[str, Any], rows: pd.DataFrame) -> s
             "shape": _embedded(plots.shape(findings.contests)),
             "reliability": _embedded(plots.reliability(findings.reliability)),
         }
+        if summary["more_rows"]:
+            curves = plots.more_rows(summary["more_rows"], summary["row"])
+            pictures["more_rows"] = _embedded(curves)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.finalize = lambda value: visible(value) if type(value) is str else value
     environment.filters |= {"percent": percent, "count": "{:,.0f}".format, "some": some}
@@ -44,6 +49,8 @@ def render(findings: Findings, summary: dict[str, Any], rows: pd.DataFrame) -> s
         most_panels=plots.MOST_PANELS,
         mistakes=mistakes.nlargest(_MOST_LISTED, "n").to_dict("records"),
         doubtful=doubtful(rows).to_dict("records"),
+        only_balanced=ONLY_BALANCED,
+        about_groups=about_groups,
         most_listed=_MOST_LISTED,
     )
 

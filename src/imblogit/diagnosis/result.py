@@ -9,11 +9,14 @@ from typing import Any
 
 import pandas as pd
 
+from imblogit.core.errors import InputError
 from imblogit.core.files import refuse_overwriting, whole
 from imblogit.diagnosis.findings import Findings
 from imblogit.diagnosis.model import Model
+from imblogit.diagnosis.planning import plan
 from imblogit.diagnosis.spreadsheet import write_csv
 from imblogit.diagnosis.storage import save
+from imblogit.estimators.forecasting.blends import ONLY_BALANCED, BlendForecast
 
 OUTPUTS = ("report.html", "summary.json", "logits.csv", "model.npz")
 
@@ -42,6 +45,7 @@ class Diagnosis:
     model: Model
     summary: dict[str, Any]
     findings: Findings
+    forecast: BlendForecast | None
     inputs: list[Path | None]
 
     @cached_property
@@ -51,6 +55,12 @@ class Diagnosis:
         from imblogit.diagnosis.report import render
 
         return render(self.findings, self.summary, self.rows)
+
+    def plan(self, target_error: float) -> dict[str, Any]:
+        """The rows of each class that this balanced error would take, as `imblogit plan --json`."""
+        if self.forecast is None:
+            raise InputError(ONLY_BALANCED)
+        return plan(self.forecast, self.model.classes, target_error)
 
     def save(self, folder: str | Path) -> None:
         """Write report.html, summary.json, logits.csv and model.npz, all together or not at all."""

@@ -19,11 +19,14 @@ from imblogit.diagnosis.experience import Experience
 from imblogit.diagnosis.findings import Findings, by_group, examine
 from imblogit.diagnosis.held_out import HeldOut
 from imblogit.diagnosis.model import Model
+from imblogit.diagnosis.outlook import outlooks
 from imblogit.diagnosis.preprocessing import Preprocessing
 from imblogit.diagnosis.result import OUTPUTS, Diagnosis
 from imblogit.diagnosis.scorer import Scorer, left_out_logits
 from imblogit.diagnosis.verdict import verdict
 from imblogit.diagnosis.words import Words, visible
+from imblogit.estimators.forecasting.blends import BlendForecast, is_balanced
+from imblogit.estimators.forecasting.groups import gain_from_groups
 from imblogit.estimators.rebalanced import RebalancedClassifier, checked_objective
 from imblogit.readers.formats import as_path
 from imblogit.readers.labelled import Labelled, read_labelled, with_all_features
@@ -105,11 +108,17 @@ def diagnose(
         summary = _summary(findings, fit, table) | vars(Words.of(rows.sheet))
         summary |= {"data": _name(data), "features": len(used), "groups": groups, "test": None}
         summary |= {"normalised": bool(steps.base), "unlabelled_rows": rows.unlabelled}
+        forecast = BlendForecast(fit, codes, X, np.arange(len(codes))) if is_balanced(fit) else None
+        hard = outlooks(forecast, fit.classes_) if forecast else []
+        summary["more_rows"] = forecast and {each.name: each.plain(summary["row"]) for each in hard}
+        summary["more_groups"] = (
+            None if rows.groups is None else gain_from_groups(X, codes, rows.groups)
+        )
         classes, notes = findings.classes, [*rows.sheet.notes, *notes]
         if copies := len(table) - classes.n.sum():
             notes.append(
-                f"{copies:,} rows are copies or near-copies of others. Each was counted once, and "
-                "left out with its original."
+                f"Rows that are copies or near-copies of others: {copies:,}. Each was counted "
+                "once, and left out with its original."
             )
         sentences = verdict(classes, summary, [] if groups else targets.confounders(rows, label))
 
@@ -131,7 +140,9 @@ def diagnose(
             )
     words = {"verdict": list(map(visible, sentences)), "notes": list(map(visible, notes))}
     summary = words | summary | {"classes": _plain(classes)}
-    result = Diagnosis(classes, findings.confusion, table, model, summary, findings, inputs)
+    result = Diagnosis(
+        classes, findings.confusion, table, model, summary, findings, forecast, inputs
+    )
     if out is not None:
         result.save(out)
     return result

@@ -44,7 +44,7 @@ def plain(model: Smooth) -> Smooth:
 
 def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> list[Objective]:
     """One for each class that is fitted against the rest, or else one in all."""
-    _check_supported(model)
+    check_supported(model)
     count, ridge = len(model.classes_), isinstance(model, RidgeClassifier)
     by_class = compute_class_weight(
         model.class_weight,
@@ -91,7 +91,7 @@ def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> 
     return found
 
 
-def _check_supported(model: Smooth) -> None:
+def check_supported(model: Smooth) -> None:
     if isinstance(model, RidgeClassifier):
         sound = not model.positive and np.min(model.alpha) > 0
         needs = "a positive alpha and positive=False"
@@ -105,4 +105,4 @@ def _check_supported(model: Smooth) -> None:
         sound = sound and plain(model).C < np.inf and (not searched or model.refit)
         needs = "an L2 penalty and a finite C" + searched * ", with refit=True"
     if not sound:
-        raise InputError(f"loo_logits needs a {type(model).__name__} with {needs}.")
+        raise InputError(f"This needs a {type(model).__name__} with {needs}.")

@@ -42,8 +42,7 @@ def blend(
     """`held_out` is candidates × rows × classes; `families` and `penalties` are the candidates'."""
     scores = tamed(held_out, codes)
     leads = Leads(scores, codes)
-    # Outside this range, a change of penalty changes the fit little.
-    handicaps = -caution.weaker_penalty * np.log10(np.clip(penalties, 0.01, 10))[:, None]
+    handicaps = penalty_handicaps(penalties, caution)[:, None]
     family_handicaps = np.array([[caution.discriminant], [0], [caution.markers]])
     evidence = len(leads.counts) / np.sqrt(np.sum(1 / leads.counts))
 
@@ -64,6 +63,11 @@ def blend(
     without = weighted(merits_without(scores, leads, folds, caution)) * units[:, None]
     blended = np.einsum("cn,cnk->nk", without, held_out) + without.T @ midpoints
     return Blend(weights, weights * units, (weights * units) @ midpoints, blended)
+
+
+def penalty_handicaps(penalties: Array, caution: Caution = CAUTION) -> Array:
+    # Outside this range, a change of penalty changes the fit little.
+    return -caution.weaker_penalty * np.log10(np.clip(penalties, 0.01, 10))
 
 
 def merit(leads: Leads, caution: Caution = CAUTION) -> Array:

@@ -76,6 +76,11 @@ def candidates(Z: Matrix, units: Units, codes: Array, folds: Array | None) -> Ca
     return Candidates(slopes / units.spread, intercepts, held_out, families, penalties)
 
 
+def chosen_scales(classes: Classes, units: Units) -> Array:
+    """The feature scales that the candidates are fitted on."""
+    return _worth_trying(classes, feature_scales(classes.X, units.spread, _FLOORS))
+
+
 def _worth_trying(classes: Classes, scales: Array) -> Array:
     """In a large problem, only the scale that the mean-difference rule prefers.
 

@@ -21,10 +21,12 @@ import numpy as np
 from imblogit.core import memory
 from imblogit.core.arrays import Array
 from imblogit.solvers.classes import Classes, Path, products
-from imblogit.solvers.matrices import dense, row_blocks, scatter
+from imblogit.solvers.matrices import dense, evenly, row_blocks, scatter
 
 # The share of their dimensions that the residuals must fill; it at most triples their variance.
 _LEAST_FREEDOM = 1 / 3
+# The pairs of this many rows give a trace to a few percent.
+_PAIRED_ROWS = 600
 
 
 def mean_difference_scores(classes: Classes, scales: Array) -> Array:
@@ -48,31 +50,61 @@ def ridge_path(classes: Classes, scale: Array, penalties: Array, leave_out: bool
     )
     lambdas = penalties * n / min(n, d)
     solve = _among_features if d < n else _among_rows
-    slopes, h, lambdas = solve(classes, scale, lambdas, leave_out)
-    return Path(slopes, None if h is None else _left_out(classes, slopes, h, lambdas))
+    slopes, h, lambdas, *_ = solve(classes, scale, lambdas, leave_out, np.empty(0, int))
+    return Path(slopes, _left_out(classes, slopes, h, lambdas) if leave_out else None)
+
+
+def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array, Array, Array]:
+    """`ridge_path`'s left-out scores; T_kj = tr(QΣ_k·QΣ_j) (L × K × K); and η = 1 − (Σq)² / νΣq².
+
+    T is the variance of rᵢᵀQrⱼ with both rows left out of Q and of the means. For such a pair, with
+    H = E·Q·Eᵀ / λ and C = I less the averaging within classes, that is the corner of the 2 × 2
+    matrix λ·[(C − H)⁻¹ − C⁻¹].
+    """
+    (n, d), codes, count = classes.X.shape, classes.codes, len(classes.totals)
+    members = (np.flatnonzero(codes == k) for k in range(count))
+    rows = np.concatenate([own[evenly(len(own), max(_PAIRED_ROWS // count, 3))] for own in members])
+    solve = _among_features if d < n else _among_rows
+    slopes, h, lambdas, s, E = solve(classes, scale, penalties * n / min(n, d), True, rows)
+    member = np.eye(count)[codes[rows]]
+    shares = member * np.sqrt(classes.weights[rows, None] / classes.totals)
+    C, others = np.eye(len(rows)) - shares @ shares.T, ~np.eye(len(rows), dtype=bool)
+
+    def corner(A: Array) -> Array:
+        return -A * others / np.maximum(np.outer(A.diagonal(), A.diagonal()) - A**2, 1e-30)
+
+    def mean(products: Array) -> Array:
+        return member.T @ products @ member / (member.T @ others @ member)
+
+    T = []
+    for lam in np.minimum(lambdas, 1e6 * s.max()):
+        products = lam * (corner(C - E / (lam + s) @ E.T) - corner(C))
+        T.append(mean(products**2) - mean(products) ** 2)
+    q = _kept(s, lambdas, n - count)
+    eta = 1 - q.mean(axis=1) ** 2 / np.mean(q**2, axis=1)
+    return _left_out(classes, slopes, h, lambdas), np.array(T), eta
 
 
 def _among_features(
-    classes: Classes, scale: Array, lambdas: Array, leave_out: bool
-) -> tuple[Array, Array | None, Array]:
-    """The slopes, h and the λ used, from S = V·diag(s)·Vᵀ. Then Q = V·diag(q)·Vᵀ."""
+    classes: Classes, scale: Array, lambdas: Array, leave_out: bool, rows: Array
+) -> tuple[Array, ...]:
+    """The slopes, h, the λ used, s, and √v·rV for some `rows`, from S = V·diag(s)·Vᵀ."""
     X, M = classes.X, classes.means
     S = scatter(X, classes.weights) - (M.T * classes.totals) @ M
-    _, V, lambdas, q = _spectrum(S * scale * scale[:, None], lambdas, X.shape[0] - len(M))
+    s, V, lambdas, q = _spectrum(S * scale * scale[:, None], lambdas, X.shape[0] - len(M))
     V *= scale[:, None]
     slopes = products(V, q[:, None] * (classes.offsets @ V)).swapaxes(1, 2)
-    if not leave_out:
-        return slopes, None, lambdas
     h, MV = np.empty((len(lambdas), X.shape[0])), M @ V
-    for part in row_blocks(X):
+    for part in row_blocks(X) if leave_out else ():
         rV = dense(X[part]) @ V - MV[classes.codes[part]]
         h[:, part] = q @ np.square(rV, out=rV).T
-    return slopes, h, lambdas
+    rV = dense(X[rows]) @ V - MV[classes.codes[rows]]
+    return slopes, h, lambdas, s, rV * np.sqrt(classes.weights[rows, None])
 
 
 def _among_rows(
-    classes: Classes, scale: Array, lambdas: Array, leave_out: bool
-) -> tuple[Array, Array | None, Array]:
+    classes: Classes, scale: Array, lambdas: Array, leave_out: bool, rows: Array
+) -> tuple[Array, ...]:
     """The same from EEᵀ = U·diag(s)·Uᵀ, where E (n × d) has the rows √v·r.
 
     By Woodbury's identity QΔ = Δ − Eᵀ·U·diag(q / λ)·Uᵀ·EΔ, for Δ = m_k − m̄.
@@ -89,8 +121,7 @@ def _among_rows(
     members = codes == np.arange(len(M))[:, None]
     dual -= (members @ dual)[:, codes] * (classes.weights / classes.totals[codes])[:, None]
     slopes = (Delta - products(X.T, dual.swapaxes(1, 2)).swapaxes(1, 2)) * scale
-    h = (q * s) @ (U**2).T / classes.weights if leave_out else None
-    return slopes, h, lambdas
+    return slopes, (q * s) @ (U**2).T / classes.weights, lambdas, s, U[rows] * np.sqrt(s)
 
 
 def _left_out(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Array:
@@ -116,7 +147,12 @@ def _spectrum(matrix: Array, lambdas: Array, freedom: int) -> tuple[Array, Array
     """
     s, vectors = np.linalg.eigh(matrix)
     s = np.maximum(s, 0)
-    q = 1 / (1 + np.append(np.zeros(max(freedom - len(s), 0)), s[-freedom:]) / lambdas[:, None])
+    q = _kept(s, lambdas, freedom)
     safe = q.sum(axis=1) ** 2 / np.sum(q**2, axis=1) >= _LEAST_FREEDOM * freedom
     lambdas = np.maximum(lambdas, lambdas.min(initial=np.inf, where=safe))
     return s, vectors, lambdas, 1 / (1 + s / lambdas[:, None])
+
+
+def _kept(s: Array, lambdas: Array, freedom: int) -> Array:
+    """q in each of the residuals' dimensions."""
+    return 1 / (1 + np.append(np.zeros(max(freedom - len(s), 0)), s[-freedom:]) / lambdas[:, None])

@@ -1,6 +1,7 @@
 from .confidence import calibration as calibration
 from .confidence import reliability_curve as reliability_curve
 from .covariance import anisotropic as anisotropic
+from .many_classes import multiclass as multiclass
 from .nonseparable import logistic as logistic
 from .phases import high_imbalance as high_imbalance
 from .planning import plan as plan
@@ -8,3 +9,4 @@ from .proximal import prox as prox
 from .ridgeless import ridgeless_angle as ridgeless_angle
 from .separable import max_margin as max_margin
 from .separable import separability_threshold as separability_threshold
+from .unequal import class_covariances as class_covariances

@@ -21,11 +21,11 @@ _DOMAINS: dict[str, Domain] = {
     "rho": ("between -1 and 1", lambda x: ~(np.abs(x) > 1)),
     "beta0": ("finite", lambda x: ~np.isinf(x)),
     "norm": ("finite and positive", lambda x: ~(np.isinf(x) | (x <= 0))),
-    "mean": ("finite", np.isfinite),
+    **dict.fromkeys(["mean", "covariances"], ("finite", np.isfinite)),
     "mu": ("between 0 and 1000", lambda x: (x >= 0) & (x <= 1000)),
     **dict.fromkeys(["l2", "a", "b", "c"], _NONNEGATIVE),
     **dict.fromkeys(
-        ["delta", "tau", "minority_weight", "eigenvalues", "n", "dim", "gamma"], _POSITIVE
+        ["delta", "tau", "minority_weight", "eigenvalues", "n", "dim", "gamma", "shares"], _POSITIVE
     ),
 }
 

@@ -1,6 +1,6 @@
 """Limits under any noise covariance: a conjecture that the figure `anisotropic` checks."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from imblogit.core.errors import InputError
 from imblogit.theory.arguments import checked
 from imblogit.theory.fixed_point import Equations, hard_margin_loss, logistic_loss
 from imblogit.theory.gaussian import class_errors
+from imblogit.theory.geometry import Spectrum
 from imblogit.theory.nonseparable import no_optimum
 from imblogit.theory.separable import separability_threshold
 
@@ -78,19 +79,28 @@ def anisotropic(
 
     solutions = np.full((*pi.shape, 5), np.nan)
     for at in map(tuple, np.argwhere(exists)):
-        spectrum = eigenvalues, np.full(mean.size, 1 / n[at]), mean**2
-        if hard:
-            equations = Equations(hard_margin_loss, pi[at], 1, 1, *spectrum)
-        else:
-            equations = Equations(logistic_loss, pi[at], weight[at], penalty[at], *spectrum)
-        solutions[at] = astuple(equations.solve())
+        spectrum = Spectrum(
+            np.tile(eigenvalues, (2, 1)), np.full(mean.size, 1 / n[at]), 4 * mean**2
+        )
+        shares = np.array([pi[at], 1 - pi[at]])
+        equations = Equations(spectrum, hard_margin_loss, shares, 1)
+        if not hard:
+            equations = Equations(spectrum, logistic_loss, shares, penalty[at], (weight[at], 1))
+        found = equations.solve()
+        length = spectrum.slope_length(found.a, equations.l2, found.U, found.squares)
+        solutions[at] = (
+            found.m.mean(),
+            found.sigma[0],
+            -np.diff(found.m)[0] / 2,
+            found.gamma[0],
+            length,
+        )
     signal, spread, beta0, gamma, norm = np.moveaxis(solutions, -1, 0)
     kappa = np.nan * norm
     if hard:
         kappa = 2 / (1 + tau) / norm
         signal, spread, beta0 = signal / norm, spread / norm, (beta0 + 1) / norm - kappa
         norm, gamma = norm / norm, np.nan * gamma
-    length = np.linalg.norm(mean)
-    rho = signal / (norm * length) if length else 0 * signal
+    rho = signal / (norm * np.linalg.norm(mean)) if mean.any() else 0 * signal
     errors = class_errors(signal, beta0, spread)
     return AnisotropicLimit(signal, spread, rho, beta0, norm, kappa, gamma, **errors)

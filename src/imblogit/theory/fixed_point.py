@@ -1,8 +1,13 @@
-"""The four equations that every loss and every covariance share (docs/theory.md).
+"""The six equations that every loss and every pair of covariances share (docs/theory.md).
 
-A test row has the margin M = signal + spread·G + Y·beta0, and a training row has prox(M) at
-strength gamma. With u the loss's downward slope there and c its curvature, a loss enters only
-through E[u], E[u²] and E[c / (1 + gamma·c)] in each class.
+A test row of class k has the margin M = m_k + σ_k·G, and a training row has prox(M) at the
+strength γ_k. With u the loss's downward slope there and c its curvature, a loss enters only through
+E[u], E[u²] and A = E[c / (1 + γc)]. With n_k rows, and γ and s as in `geometry`:
+
+    a_k = n_k·A_k        U = n₊E[u₊] = n₋E[u₋]        m₊ + m₋ = U·s
+    σ_k² = −U²·∂s/∂a_k − Σ_j n_j·E[u_j²]·∂γ_k/∂a_j
+
+They are solved by Newton's method, if need be along a path from an easier setting.
 """
 
 from collections.abc import Callable
@@ -14,8 +19,8 @@ from scipy.special import expit
 from imblogit.core.arrays import Array
 from imblogit.core.errors import PrecisionError
 from imblogit.theory import gaussian
+from imblogit.theory.geometry import Geometry
 from imblogit.theory.proximal import inverse_prox, unchecked_prox
-from imblogit.theory.separable import max_margin
 
 # (mean of M, spread, gamma) -> the three expectations, for a loss of weight 1.
 Loss = Callable[[Array, Array, Array], tuple[Array, Array, Array]]
@@ -47,69 +52,73 @@ def hard_margin_loss(mean: Array, spread: Array, gamma: Array) -> tuple[Array, A
 
 @dataclass(frozen=True)
 class Solution:
-    signal: float
-    spread: float
-    beta0: float
-    gamma: float
-    norm: float
+    """Each array is by class. `squares` are n_k·E[u_k²], and `unknowns` can start another solve."""
+
+    m: Array
+    sigma: Array
+    gamma: Array
+    a: Array
+    U: float
+    squares: Array
+    unknowns: Array
 
 
 @dataclass(frozen=True)
 class Equations:
-    """One setting. Each eigenvalue of Σ has a count per row and a squared length of μ."""
+    """For the objective Σ weight·loss + l2·‖β‖² / 2. The margin's `softness` is 1 / 2C."""
 
+    geometry: Geometry
     loss: Loss
-    pi: float
-    minority_weight: float
+    counts: Array
     l2: float
-    eigenvalues: Array
-    counts_per_row: Array
-    mean_squares: Array
+    weights: tuple[float, float] = (1.0, 1.0)
+    softness: float = 0.0
 
-    def solve(self) -> Solution:
-        """Solve directly or, failing that, by following the solution from an easy setting."""
+    def solve(self, near: Solution | None = None, smallest_stride: float = 1e-4) -> Solution:
         with np.errstate(all="ignore"):
-            unknowns = self._newton(self._start())
-            if unknowns is None:
-                unknowns = self._follow()
-            return Solution(*(float(value[0]) for value in self._evaluate(unknowns[None])[1]))
+            unknowns = None if near is None else self._newton(near.unknowns)
+            if unknowns is None and (unknowns := self._newton(self._start())) is None:
+                unknowns = self._follow(smallest_stride)
+            m, sigma, gamma, a, U, squares = (v[0] for v in self._evaluate(unknowns[None])[1])
+        return Solution(m, sigma, gamma, a, float(U), squares, unknowns)
 
     def _start(self) -> Array:
-        """A guess that is exact for max-margin under white noise, and for a strong penalty."""
-        delta = 1 / self.counts_per_row.sum()
-        mu = np.sqrt(np.sum(self.mean_squares / self.eigenvalues))
-        noise = self.counts_per_row @ self.eigenvalues
+        """Exact if every row is on the margin, or for the logistic loss under a strong penalty."""
+        n = self.counts * self.weights
         if self.loss is hard_margin_loss:
-            white = max_margin(self.pi, mu, delta)
-            support = self.pi * white.margin_mass(1) + (1 - self.pi) * white.margin_mass(-1)
-            signal, spread, beta0 = white.rho * mu, 1 / white.kappa, white.beta0 / white.kappa
-            gamma = noise * (1 - delta * support)
+            wanted = n / (self.geometry.traces + self.softness) / 2
         else:
-            share = self.pi * self.minority_weight
-            curvature = share * (1 - self.pi) / (share + 1 - self.pi)
-            gamma = noise / (self.l2 + curvature * noise * delta / 4)
-            gain = 2 * curvature * gamma * delta
-            spread = min(2.0, gain * np.sqrt(mu**2 + 1 / (4 * curvature * delta)))
-            signal = mu**2 / np.sqrt(mu**2 + 1 / (4 * curvature * delta))
-            beta0 = np.log(share / (1 - self.pi))
-        return np.array([signal, np.log(spread), beta0 / (1 + spread), np.log(gamma)])
+            wanted = n * n.prod() / n.sum() ** 2
+        t = self.geometry.place(wanted, self.l2)
+        _, gamma, s, ds, dgamma = (v[0] for v in self.geometry.at(t[None], self.l2))
+        if self.loss is hard_margin_loss:
+            U = 2 / (s + np.sum((gamma + self.softness) / n))
+            beta0 = _SIGNS @ (-U * (gamma + self.softness) / n) / 2
+        else:
+            U, beta0 = n.prod() / n.sum(), np.log(n[0] / n[1])
+        sigma = np.sqrt(-(U**2) * (ds + dgamma @ (1 / self.counts)))
+        spread = np.sqrt(sigma.prod())
+        shrink = 1 if self.loss is hard_margin_loss else min(1, 2 / spread)
+        return np.array(
+            [*t, *np.log(shrink * sigma), U * s / 2 / spread, beta0 / (1 + shrink * spread)]
+        )
 
     def _eased(self, ease: float) -> "Equations":
-        """This setting at 0, and at 1 a setting in which `_start` is all but exact."""
+        """This setting at 0, and at 1 so few rows or such a penalty that `_start` holds."""
         if self.loss is hard_margin_loss:
-            whitening = (self.eigenvalues.mean() / self.eigenvalues) ** ease
             return replace(
-                self,
-                eigenvalues=self.eigenvalues * whitening,
-                mean_squares=self.mean_squares * whitening,
+                self, counts=self.counts * (1e-3 / self.geometry.crowding(self.counts)) ** ease
             )
-        strong = 100 * (self.counts_per_row @ self.eigenvalues + self.mean_squares.sum())
+        strong = (
+            100 * (self.counts * self.weights).sum() * self.geometry.largest
+            + 100 * self.geometry.traces.max()
+        )
         return replace(self, l2=self.l2 + strong * 1e-20 * np.expm1(np.log(1e20) * ease))
 
-    def _follow(self) -> Array:
+    def _follow(self, smallest_stride: float) -> Array:
         ease, stride, easy = 1.0, 0.1, self._eased(1.0)
         unknowns = easy._newton(easy._start())
-        while unknowns is not None and stride > 1e-4:
+        while unknowns is not None and stride > smallest_stride:
             harder = max(ease - stride, 0.0)
             moved = self._eased(harder)._newton(unknowns)
             if moved is None:
@@ -122,15 +131,16 @@ class Equations:
 
     def _newton(self, unknowns: Array) -> Array | None:
         """Damped Newton steps; one vectorised evaluation gives the residual and its Jacobian."""
-        probes = np.vstack([np.zeros(4), 1e-7 * np.eye(4)])
-        step, worst = np.zeros(4), np.inf
+        probes = np.vstack([np.zeros(6), 1e-7 * np.eye(6)])
+        step, worst = np.zeros(6), np.inf
         for _ in range(40):
             residuals = self._evaluate(unknowns + step + probes)[0]
             size = float(np.linalg.norm(residuals[0]))
             if size < 1e-12:
                 return unknowns + step
             if not (np.isfinite(residuals).all() and size < 2 * worst):
-                step /= 2
+                if np.abs(step := step / 2).max() < 1e-3 * min(worst, 1):
+                    return None
                 continue
             unknowns, worst = unknowns + step, size
             jacobian = (residuals[1:] - residuals[0]).T / 1e-7
@@ -141,26 +151,21 @@ class Equations:
         return None
 
     def _evaluate(self, unknowns: Array) -> tuple[Array, tuple[Array, ...]]:
-        """For each row of unknowns: the residuals, all of order 1, and the `Solution`."""
-        spread, gamma = np.exp(unknowns[:, 1]), np.exp(unknowns[:, 3])
-        signal, beta0 = unknowns[:, 0] * spread, unknowns[:, 2] * (1 + spread)
-        weights = np.array([self.minority_weight, 1.0])
-        shares = np.array([self.pi, 1 - self.pi]) * weights
-        u, u_squared, curvature = self.loss(
-            signal[:, None] + _SIGNS * beta0[:, None], spread[:, None], gamma[:, None] * weights
-        )
-        inverse = 1 / ((curvature @ shares)[:, None] * self.eigenvalues + self.l2)
-        beta_per_mean = (u @ shares)[:, None] * inverse
-        noise = (u_squared @ (shares * weights))[:, None] * inverse**2
-        # The expected square of β along each eigenvector.
-        beta_squares = (
-            beta_per_mean**2 * self.mean_squares + noise * self.counts_per_row * self.eigenvalues
-        )
+        """For each row of unknowns: the residuals, all of order 1, and the `Solution`.
+
+        The unknowns are the geometry's two, log σ, and the signal and intercept in units of σ.
+        """
+        a, gamma, s, ds, dgamma = self.geometry.at(unknowns[:, :2], self.l2)
+        sigma, spread = np.exp(unknowns[:, 2:4]), np.exp(unknowns[:, 2:4].mean(axis=1))
+        signal, beta0 = unknowns[:, 4] * spread, unknowns[:, 5] * (1 + spread)
+        m, n = signal[:, None] + _SIGNS * beta0[:, None], self.counts * self.weights
+        u, u_squared, A = self.loss(m, sigma, gamma * self.weights + self.softness)
+        U, squares = u @ n / 2, u_squared * n * self.weights
+        variances = -(U**2)[:, None] * ds - np.einsum("pkj,pj->pk", dgamma, squares)
         residuals = [
-            (beta_per_mean @ self.mean_squares - signal) / spread,
-            np.log(beta_squares @ self.eigenvalues / spread**2) / 2,
-            np.log(shares[0] * u[:, 0] / (shares[1] * u[:, 1])),
-            np.log(inverse @ (self.counts_per_row * self.eigenvalues) / gamma),
+            np.log(n * A / a),
+            np.log(variances / sigma**2) / 2,
+            (U * s / 2 - signal) / spread,
+            np.log(n * u) @ _SIGNS,
         ]
-        norm = np.sqrt(beta_squares.sum(axis=1))
-        return np.stack(residuals, axis=1), (signal, spread, beta0, gamma, norm)
+        return np.column_stack(residuals), (m, sigma, gamma, a, U, squares)

@@ -1,6 +1,6 @@
 """The limit of logistic regression, with a ridge penalty and a class weight."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from imblogit.core.errors import InputError
 from imblogit.theory.arguments import checked
 from imblogit.theory.fixed_point import Equations, logistic_loss
 from imblogit.theory.gaussian import class_errors, density
+from imblogit.theory.geometry import Spectrum
 from imblogit.theory.proximal import inverse_prox, unchecked_prox
 from imblogit.theory.separable import max_margin, separability_threshold
 
@@ -71,12 +72,13 @@ def logistic(
     has_optimum = (l2 > 0) | np.logical_not(max_margin(pi, mu, delta[None]).separable[0])
     if has_optimum.ndim == 0 and not has_optimum:
         raise InputError(no_optimum(separability_threshold(pi, mu), float(delta)))
-    solutions = np.full((*pi.shape, 5), np.nan)
+    solutions = np.full((*pi.shape, 4), np.nan)
     for at in map(tuple, np.argwhere(has_optimum)):
-        spectrum = np.array([[1.0], [1 / delta[at]], [mu[at] ** 2]])
-        equations = Equations(logistic_loss, pi[at], weight[at], l2[at], *spectrum)
-        solutions[at] = astuple(equations.solve())
-    signal, norm, beta0, gamma, _ = np.moveaxis(solutions, -1, 0)
+        white = Spectrum(np.ones((2, 1)), np.array([1 / delta[at]]), np.array([4 * mu[at] ** 2]))
+        shares = np.array([pi[at], 1 - pi[at]])
+        found = Equations(white, logistic_loss, shares, l2[at], (weight[at], 1)).solve()
+        solutions[at] = found.m.mean(), found.sigma[0], -np.diff(found.m)[0] / 2, found.gamma[0]
+    signal, norm, beta0, gamma = np.moveaxis(solutions, -1, 0)
     return LogisticLimit(
         mu=mu[()],
         minority_weight=weight[()],

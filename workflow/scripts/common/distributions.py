@@ -8,6 +8,7 @@ import pandas as pd
 
 from common.tables import CLASSES, check, simulation, stacked
 from imblogit.core.arrays import Array
+from imblogit.theory.unequal import TwoClassLimit
 
 # Kolmogorov's distance has tails no heavier than a Gaussian's with this deviation, times 1 / √n.
 _KOLMOGOROV_SPREAD = 0.6
@@ -40,6 +41,16 @@ def law(series: str, density: Callable[[Array, int], Array], logits: pd.Series) 
     return stacked(*(_bars(series, y, x, 0, "density", density(x, y)) for y in CLASSES)).assign(
         se=0
     )
+
+
+def beside_limit(
+    logits: pd.DataFrame, limit: TwoClassLimit, series: str, bins: int = 40
+) -> pd.DataFrame:
+    """Their histograms, with the limit's test law and any shares on the margin."""
+    bars = histograms(logits, margins=bool(np.isfinite(limit.kappa)), bins=bins)
+    masses = dict(zip(CLASSES.values(), limit.margin_mass, strict=True))
+    bars["limit"] = bars["class"].map(masses).where(bars.series == "margin")
+    return stacked(bars, law(series, lambda x, y: limit.test_density(x, int(y < 0)), logits.logit))
 
 
 def _bars(series: str, y: int, logit: Any, width: float, quantity: str, value: Any) -> pd.DataFrame:

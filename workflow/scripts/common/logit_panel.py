@@ -13,8 +13,8 @@ from common.tables import where
 from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, key
 
 _OUTLINES = {"test histogram": "-", "left-out histogram": (0, (1, 1))}
-_LAWS = {"test law": "--", "training law": "-."}
-_NAMES = ["test", "leave-one-out", "test, limit", "training, limit"]
+_LAWS = {"test law": "--", "training law": "-.", "test forecast": "--"}
+_NAMES = ["test", "leave-one-out", "test, limit", "training, limit", "test, forecast"]
 
 
 def draw_logits(ax: Axes, rows: pd.DataFrame, *, brief: bool = False) -> None:
@@ -33,7 +33,8 @@ def draw_logits(ax: Axes, rows: pd.DataFrame, *, brief: bool = False) -> None:
         colour, x = COLOURS[name], where(rows, series="margin", **{"class": name}).logit.item()
         ax.axvline(x, ymax=0.97, color=colour, linewidth=2.2)
         text = f"{pile:.0%}" + " on the margin" * (not brief)
-        text += "".join(f"\n(limit {limit:.0%})" for limit in limits)
+        word = "forecast" if "test forecast" in set(rows.series) else "limit"
+        text += "".join(f"\n({word} {limit:.0%})" for limit in limits)
         look: Any = {"ha": "left" if x > 0 else "right", "va": "top", "color": colour}
         place = ax.get_xaxis_transform(), "offset points"
         ax.annotate(text, (x, 0.97), (4 * np.sign(x), 0), *place, fontsize=8, **look)

@@ -1,4 +1,4 @@
-"""The limit extends to any covariance, and to other noise if μ is spread out."""
+"""The limit extends to any covariance for each class, and to other noise if μ is spread out."""
 
 import pandas as pd
 
@@ -25,6 +25,14 @@ def non_gaussian(table: pd.DataFrame, *, n: int, d: int, pi: float, **_: object)
     rows = where(simulated, layout="μ on one feature", noise="Rademacher", quantity="balanced")
     claim = "With μ on one feature, Rademacher noise does not (gap in balanced error)"
     yield exceeds(claim, rows.assign(value=(rows.value - rows.limit).abs(), limit=0.0), least=0.05)
+
+
+def unequal_covariances(table: pd.DataFrame, *, n: int, d: int, pi: float, **_: object) -> Claims:
+    simulated, allowance = where(table, series="simulation"), error_allowance(d, pi * n)
+    for (family, method), rows in where(simulated, quantity=ERRORS).groupby(["panel", "method"]):
+        yield matches(f"The {method} errors follow the limit as {family}", rows, allowance)
+    claim = "Each class's share on the margin follows the limit"
+    yield matches(claim, where(table, series="check"), 2 * allowance)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.special import ndtr
 
 from common import steps
 from common.simulation import labels, logistic, max_margin, sample, spread_mean
-from common.tables import logit_rows
-from covariance.families import covariances
+from common.tables import CLASSES, logit_rows
+from covariance.families import class_noises, covariances
 from imblogit.core.arrays import Array
 
 
@@ -51,6 +52,25 @@ def non_gaussian(
                 logit_rows(X @ slope + beta0, y, "training", noise=noise, layout=layout),
                 logit_rows(test, y_test, "test", noise=noise, layout=layout),
             ]
+    return pd.concat(parts)
+
+
+def unequal_covariances(
+    rng: Generator, *, n: int, pi: float, mu: float, l2: float, **noises: Any
+) -> pd.DataFrame:
+    y, mean, parts = labels(n, pi), spread_mean(noises["d"], mu), []
+    for family, strength, *both in class_noises(**noises):
+        X = sample(rng, 0 * y, mean)
+        for own, covariance in zip((y > 0, y < 0), both, strict=True):
+            X[own] = X[own] @ np.linalg.cholesky(covariance).T + np.outer(y[own], mean)
+        fits = {"max-margin": max_margin(X, y)[:2], "logistic": logistic(X, y, l2)}
+        for method, (slope, beta0) in fits.items():
+            errors = {
+                name: ndtr(-(slope @ mean + sign * beta0) / np.sqrt(slope @ covariance @ slope))
+                for (sign, name), covariance in zip(CLASSES.items(), both, strict=True)
+            }
+            setting = {"panel": family, "strength": strength, "method": method}
+            parts.append(logit_rows(X @ slope + beta0, y, "training", **setting, **errors))
     return pd.concat(parts)
 
 

@@ -61,5 +61,25 @@ def non_gaussian(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def unequal_covariances(table: pd.DataFrame) -> Figure:
+    figure, axes = panels(2, 3, 4.6)
+    for row, (family, rows) in zip(axes, table.groupby("panel", sort=False), strict=True):
+        turns, strengths = (
+            "turns" in str(family),
+            where(rows, series="simulation").strength.unique(),
+        )
+        row[1].sharey(row[0])
+        for ax, method in zip(row, ("max-margin", "logistic"), strict=False):
+            three_errors(ax, where(rows, method=method), "strength")
+            ax.set(title=method, xlabel="angle, degrees" if turns else "ratio of variances")
+            ax.set_xticks(strengths) if turns else plain_ticks(ax, strengths)
+        row[0].set_ylabel(f"{family}\ntest error")
+        draw_logits(row[2], rows, brief=True)
+        last = f"{strengths.max():g}°" if turns else f"a ratio of {strengths.max():g}"
+        row[2].set(title=f"max-margin at {last}", ylabel="density")
+    legend(figure, logit_keys(table) | error_keys() | method_keys(), 4)
+    return figure
+
+
 if __name__ == "__main__":
     drawing.plot(globals())

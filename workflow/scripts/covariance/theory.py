@@ -7,13 +7,15 @@ import pandas as pd
 from scipy.special import ndtri
 
 from common import steps
-from common.distributions import histograms, law, quantiles
+from common.distributions import beside_limit, histograms, law, quantiles
+from common.simulation import spread_mean
 from common.tables import CLASSES, curves, errors, simulation, stacked, where
-from covariance.families import covariances
+from covariance.families import class_noises, covariances
 from imblogit import theory
 from imblogit.core.arrays import Array
 from imblogit.theory.covariance import AnisotropicLimit
 from imblogit.theory.gaussian import density
+from imblogit.theory.unequal import TwoClassLimit
 
 
 def anisotropic(
@@ -71,6 +73,47 @@ def non_gaussian(fits: pd.DataFrame, *, n: int, d: int, mu: float, **_: object) 
     ]
     settings = runs.index.to_frame(index=False)[["layout", "noise"]]
     return stacked(simulation(settings, dict(runs.items()), expected), *panels)
+
+
+def unequal_covariances(
+    fits: pd.DataFrame, *, n: int, d: int, mu: float, l2: float, **strengths: Any
+) -> pd.DataFrame:
+    share, keys, parts = np.mean(fits.y > 0), ["panel", "strength", "method"], []
+    groups, ratio, angle = fits.groupby(keys), strengths["ratio"], strengths["angle"]
+    ratios = np.union1d(np.geomspace(min(ratio), max(ratio), 15).round(9), ratio)
+    counts, means = n * np.array([share, 1 - share]), np.outer([1, -1], spread_mean(d, mu))
+    for family, strength, *both in class_noises(d, ratios, sorted(angle)):
+        for method, penalty in (("max-margin", None), ("logistic", l2)):
+            limit = theory.class_covariances(counts, means, both, penalty)
+            expected = _with_means(limit.errors[0], limit.errors[1], share)
+            setting = dict(zip(keys, (family, strength, method), strict=True))
+            parts.append(curves(pd.DataFrame([setting]), expected))
+            if (family, strength, method) not in groups.indices:
+                continue
+            logits = groups.get_group((family, strength, method))
+            runs = logits.drop_duplicates("run")
+            measured = _with_means(runs.minority, runs.majority, share)
+            parts.append(simulation(runs[keys], measured, expected))
+            if penalty is None:
+                drawn = strength == max(angle if "turns" in family else ratio)
+                parts.append(_on_the_margin(logits, limit, drawn).assign(**setting))
+    return stacked(*parts)
+
+
+def _with_means(minority: Any, majority: Any, share: float) -> dict[str, Any]:
+    found = {"minority": minority, "majority": majority, "balanced": (minority + majority) / 2}
+    return found | {"total": share * minority + (1 - share) * majority}
+
+
+def _on_the_margin(logits: pd.DataFrame, limit: TwoClassLimit, drawn: bool) -> pd.DataFrame:
+    margins = logits.y * logits.logit
+    piled = margins < (1 + 1e-6) * margins.groupby(logits.run).transform("min")
+    runs = piled.groupby([logits.run, logits.y]).mean().reset_index(name="share")
+    masses = limit.margin_mass[(runs.y < 0).to_numpy(int)]
+    checks = simulation(runs[["y"]], {"share": runs.share}, {"share": masses}).assign(
+        series="check"
+    )
+    return stacked(checks, beside_limit(logits, limit, "test law", 30)) if drawn else checks
 
 
 if __name__ == "__main__":

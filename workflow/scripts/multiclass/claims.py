@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from common import steps
-from common.judging import Claims, exceeds, matches
+from common.judging import Claims, error_allowance, exceeds, matches
 from common.tables import where
 
 
-def joint_logits(table: pd.DataFrame, **_: object) -> Claims:
+def multiclass_cifar(table: pd.DataFrame, **_: object) -> Claims:
     claim = "In each class, more test rows than training rows lie outside the corner (share)"
     counts = np.array(table.attrs["counts"])
     # As with two classes, the rarest is cut most.
@@ -18,7 +18,12 @@ def joint_logits(table: pd.DataFrame, **_: object) -> Claims:
     yield matches(claim, where(table, quantity="deep in the corner"), 0.03, 0.25)
 
 
-multiclass_gmm = multiclass_cifar = joint_logits
+def multiclass_gmm(table: pd.DataFrame, *, d: int, counts: list[int], **_: object) -> Claims:
+    yield from multiclass_cifar(table)
+    allowance = error_allowance(d, min(counts))
+    yield matches("Each class's test error is its limit", where(table, quantity="error"), allowance)
+    claim = "Each class's share of training rows on each of the corner's edges is its limit"
+    yield matches(claim, where(table, quantity="on an edge"), 2 * allowance, 0.15)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ def multiclass_gmm(
         classes=["class 1", "class 2", "class 3"],
         counts=counts.tolist(),
         n=len(codes),
+        means=np.transpose(np.linalg.qr(means.T, mode="r")).tolist(),
     ).assign(split=0, corner=corner)
 
 

@@ -9,6 +9,9 @@ from common import drawing
 from common.style import source_line
 from imblogit.diagnosis.style import GREY, INK, OTHERS, key, legend, panels
 
+_TEST: Any = {"color": INK, "linestyle": "--", "linewidth": 0.8, "zorder": 3}
+_LIMIT: Any = {"color": OTHERS[1], "linewidth": 1.4}
+
 
 def joint_logits(table: pd.DataFrame) -> Figure:
     figure, [axes] = panels(1, 3, 3.3)
@@ -16,8 +19,9 @@ def joint_logits(table: pd.DataFrame) -> Figure:
         (_, points), *contours = rows.groupby("series", sort=False)
         look: Any = {"alpha": 0.5, "linewidths": 0, "rasterized": True}
         ax.scatter(points.lead1, points.lead2, 2 if len(points) > 1000 else 5, OTHERS[0], **look)
-        for _, contour in contours:
-            ax.plot(contour.lead1, contour.lead2, color=INK, linestyle="--", linewidth=0.8)
+        for series, contour in contours:
+            style = _LIMIT if "limit" in str(series) else _TEST
+            ax.plot(contour.lead1, contour.lead2, **style)
         ax.axhline(0, color=GREY, linewidth=0.6)
         ax.axvline(0, color=GREY, linewidth=0.6)
         first, second = (other for other in table.attrs["classes"] if other != name)
@@ -26,7 +30,8 @@ def joint_logits(table: pd.DataFrame) -> Figure:
         ax.set_ylabel(f"logit's lead over {second}", parse_math=False)
     source_line(figure, table.attrs)
     keys = {"training rows": key(OTHERS[0], "o", "none", markerfacecolor=OTHERS[0])}
-    legend(figure, keys | {"test rows: 50, 90 and 99% Gaussian contours": key(linestyle="--")})
+    keys["test rows: 50, 90 and 99% Gaussian contours"] = key(linestyle="--")
+    legend(figure, keys | ({"their limit": key(OTHERS[1])} if "means" in table.attrs else {}))
     return figure
 
 

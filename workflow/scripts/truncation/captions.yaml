@@ -17,6 +17,12 @@ ifnb_logits:
     shares written there{% else %}; the rows are not separable, so there is no margin{% endif %}.
     Test error is {{ errors.minority | percent }} in the minority, {{ errors.majority | percent }} in
     the majority and {{ errors.total | percent }} over all test rows. The claims use {{ splits }} such splits.
+    {% if forecast %}Dashed is the Gaussian law that the theory forecasts from the test rows alone, with
+    no fit; its errors are {{ forecast.errors[0] | percent }} and {{ forecast.errors[1] | percent }}.
+    {% for name, c in tails.items() if c.skewness | abs > 0.5 or c.kurtosis | abs > 1 %}It misses the
+    {{ name }}'s shape, whose test logits have skewness {{ c.skewness }} and excess kurtosis
+    {{ c.kurtosis }}, as when a class is a mix of kinds. {% endfor %}{% else %}The test rows are too few,
+    or too near to inseparable, to forecast this fit.{% endif %}
     {% if "resnet" in source %}The paper's ResNet was trained on CIFAR-10; microsoft/resnet-18 was
     trained on ImageNet.{% endif %}
 pbmc_logits:

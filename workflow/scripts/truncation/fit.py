@@ -5,13 +5,16 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from sklearn.linear_model import LogisticRegression
 
 from common import steps
 from common.dataset import Dataset, Split
 from common.simulation import Noise, labels, logistic, max_margin
 from common.tables import logit_rows, stacked
+from imblogit import MaxMarginClassifier
 from imblogit.core.arrays import Array
 from imblogit.core.errors import NotSeparableError
+from imblogit.estimators.forecasting.margins import PilotTheory
 
 _PILOT_RUNS = 60
 _PILOT_FEATURES = 200
@@ -50,7 +53,21 @@ def real_logits(
             separable.append(number)
         if not separable:
             break
-    return stacked(*parts, **drawn.facts(), separable=bool(separable))
+    forecasts = _forecasts(*data.test(), np.array(drawn.counts()), l2)
+    return stacked(*parts, **drawn.facts(), separable=bool(separable), forecasts=forecasts)
+
+
+def _forecasts(X: Array, codes: Array, counts: Array, l2: float) -> dict[str, dict]:
+    """The limit for these counts on the geometry of the pilot X, wherever that can tell."""
+    pilot, found = PilotTheory(X, codes), {}
+    models = {
+        "logistic regression": LogisticRegression(C=1 / l2 / counts.sum()),
+        "max-margin": MaxMarginClassifier(),
+    }
+    for method, model in models.items():
+        if limit := pilot.limit(model, counts, first=1):
+            found[method] = {name: np.asarray(v).tolist() for name, v in vars(limit).items()}
+    return found
 
 
 def _rows(logits: Array, y: Array, split: Split, number: int, **labels: object) -> pd.DataFrame:

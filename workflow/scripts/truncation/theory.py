@@ -1,17 +1,19 @@
 """Training logits beside their test law: the limit's, or on real data that of the test rows."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
 from common import steps
-from common.distributions import distance, histograms, law
+from common.distributions import beside_limit, distance, histograms, law
 from common.splits import below, distribution_gaps, shares
 from common.tables import CLASSES, check, stacked, where
 from imblogit import theory
 from imblogit.core.arrays import Array
+from imblogit.theory.unequal import TwoClassLimit
 
 # In units of the fit's margin, and clear of the solver's rounding.
 _INSIDE = 1 - 1e-6
@@ -45,7 +47,7 @@ def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     """The first split is drawn, and all of them are checked."""
     drawn = where(fits, split=0)
     parts = [
-        histograms(logits, margins=panel == "max-margin").assign(panel=panel)
+        _beside_forecast(logits, panel, fits.attrs["forecasts"].get(panel)).assign(panel=panel)
         for panel, logits in drawn.groupby("panel", sort=False)
     ]
     method = "max-margin" if fits.attrs["separable"] else "logistic regression"
@@ -59,7 +61,34 @@ def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
         checks.append(check("agreement", np.corrcoef(*both)[0, 1], 0, 1))
     test = where(test, split=0)
     errors = _wrong(test).groupby(test.y).mean().rename(CLASSES).to_dict()
-    return stacked(*parts, pd.DataFrame(checks), errors=errors | {"total": _wrong(test).mean()})
+    errors["total"] = _wrong(test).mean()
+    tails = {name: _tails(where(test, y=y).logit) for y, name in CLASSES.items()}
+    forecast = fits.attrs["forecasts"].get(method)
+    return stacked(*parts, pd.DataFrame(checks), errors=errors, tails=tails, forecast=forecast)
+
+
+def _beside_forecast(logits: pd.DataFrame, panel: object, forecast: dict | None) -> pd.DataFrame:
+    if forecast is None:
+        return histograms(logits, margins=panel == "max-margin")
+    fields: dict[str, Any] = {name: np.array(value, float) for name, value in forecast.items()}
+    limit, checks = TwoClassLimit(**fields), []
+    for k, y in enumerate(CLASSES):
+        training, test = (where(logits, y=y, rows=kind) for kind in ("training", "test"))
+        # The fit's own rows move its error as much as the test rows' sampling does.
+        rows = 1 / (1 / len(training) + 1 / len(test))
+        pairs = {"forecast error": (_wrong(test).mean(), limit.errors[k])}
+        if panel == "max-margin":
+            piled = np.mean(y * training.logit / training.kappa < 2 - _INSIDE)
+            pairs["forecast share"] = piled, limit.margin_mass[k]
+        checks += [
+            check(name, found, np.sqrt((said * (1 - said) + 1 / rows) / rows), said)
+            for name, (found, said) in pairs.items()
+        ]
+    return stacked(beside_limit(logits, limit, "test forecast"), pd.DataFrame(checks))
+
+
+def _tails(logits: pd.Series) -> dict[str, float]:
+    return {"skewness": round(logits.skew(), 1), "kurtosis": round(logits.kurt(), 1)}
 
 
 def _wrong(rows: pd.DataFrame) -> pd.Series:

@@ -1,0 +1,157 @@
+"""`imblogit.forecast`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.special import ndtr, ndtri
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import check_X_y
+from sklearn.utils.class_weight import compute_class_weight
+
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError, listing, unknown
+from imblogit.estimators.forecasting.blends import ONLY_BALANCED, BlendForecast, is_balanced
+from imblogit.estimators.forecasting.margins import MarginForecast
+from imblogit.estimators.linear import refuse_anndata
+from imblogit.estimators.max_margin import MaxMarginClassifier
+from imblogit.estimators.objectives import check_supported
+from imblogit.estimators.rebalanced import RebalancedClassifier
+from imblogit.metrics.errors import jeffreys_interval
+from imblogit.solvers.copies import originals
+from imblogit.solvers.robust import Units
+
+# With fewer rows a class shows next to nothing of its spread.
+FEWEST_ROWS = 5
+# Two 95% half-widths on the scale of Φ⁻¹(error), which benchmarks/forecast.py checks. A change is
+# in doubt by this share of itself, and a rival of N rows moves the boundary by this over √N.
+CHANGE_DOUBT, RIVAL_DOUBT = 0.2, 1.2
+
+
+class Forecaster(Protocol):
+    """`left_out` are the pilot's own errors, and `n_eff` their effective sample sizes.
+
+    `rivalry` has each class's shares of nearest rivals. `misfit` is 1 if the theory fits the pilot.
+    """
+
+    left_out: Array
+    n_eff: Array
+    rivalry: Array
+    misfit: float
+
+    def errors(self, counts: Array) -> tuple[Array, str]: ...
+
+
+def forecast(
+    estimator: Any,
+    X: Matrix,
+    y: ArrayLike,
+    counts: Mapping[Any, Any] | Sequence[Mapping[Any, int]],
+) -> pd.DataFrame:
+    """Each class's expected test error, had the estimator these numbers of training rows.
+
+    Parameters
+    ----------
+    estimator
+        A `MaxMarginClassifier` or an L2 `LogisticRegression` of two classes, or a
+        balanced `RebalancedClassifier`. Only its settings are used. It is fitted once.
+    X, y
+        The pilot sample. Copies of a row count once.
+    counts
+        {class: training rows}, fewer or more than the pilot has. A class that is not named keeps
+        its number. For several sizes, give lists for the numbers, or a list of such mappings.
+
+    Returns
+    -------
+    DataFrame
+        By class, and first by `size` if there are several: `n`, the `error`, a 95% interval from
+        `low` to `high`, and a `note`. Where the pilot cannot tell, the error is NaN, the interval
+        is 0 to 1, and the note says why. At the pilot's own counts it is the left-out error.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(300, 400, weights=[0.9], class_sep=2, random_state=0)
+    >>> errors = forecast(MaxMarginClassifier(), X, y, {1: [10, 20]}).error
+    >>> bool(errors[0, 1] > errors[1, 1])
+    True
+    """
+    refuse_anndata(X)
+    X, labels = check_X_y(X, y, accept_sparse="csr", dtype=float)
+    X = sparse.csr_array(X) if sparse.issparse(X) else X
+    classes, codes = np.unique(labels, return_inverse=True)
+    units = Units.of(X)
+    if len(distinct := np.unique(originals(units.apply(X), units.surprise, codes))) < len(codes):
+        X, codes = X[distinct], codes[distinct]
+    sizes, several = _sizes(counts, classes, np.bincount(codes))
+    forecaster = _forecaster(estimator, X, codes, classes)
+    tables = [table(forecaster, size).set_axis(pd.Index(classes, name="class")) for size in sizes]
+    return pd.concat(dict(enumerate(tables)), names=["size"]) if several else tables[0]
+
+
+def table(forecaster: Forecaster, counts: Array) -> pd.DataFrame:
+    errors, note = forecaster.errors(counts)
+    low, high = interval(forecaster, errors, np.arange(len(errors)))
+    return pd.DataFrame({"n": counts, "error": errors, "low": low, "high": high, "note": note})
+
+
+def interval(forecaster: Forecaster, errors: Array, codes: Array) -> tuple[Array, Array]:
+    """For errors of the classes `codes`: the doubts of its rows, its rivals' and the change."""
+    n = forecaster.n_eff[codes]
+    now, then = (ndtri((each * n + 0.5) / (n + 1)) for each in (forecaster.left_out[codes], errors))
+    rivals = RIVAL_DOUBT * np.sqrt(forecaster.rivalry @ (1 / forecaster.n_eff))[codes]
+    doubt = np.hypot(CHANGE_DOUBT * forecaster.misfit * (then - now), rivals)
+    below, above = (np.hypot(ndtri(end) - then, doubt) for end in jeffreys_interval(errors, n))
+    # Less than one row in the pilot cannot be told from none.
+    low = np.where(errors * n >= 1, np.minimum(ndtr(then - below), errors), 0)
+    return low, np.where((1 - errors) * n >= 1, np.maximum(ndtr(then + above), errors), 1)
+
+
+def _forecaster(estimator: Any, X: Matrix, codes: Array, classes: Array) -> Forecaster:
+    kinds = MaxMarginClassifier, LogisticRegression, RebalancedClassifier
+    if type(estimator) not in kinds:
+        names = ", ".join(kind.__name__ for kind in kinds)
+        raise TypeError(f"forecast takes one of {names}; not a {type(estimator).__name__}.")
+    if isinstance(estimator, RebalancedClassifier):
+        if not is_balanced(estimator):
+            raise InputError(ONLY_BALANCED)
+        model = clone(estimator).fit(X, classes[codes])
+        return BlendForecast(model, codes, X, np.arange(len(codes)))
+    if len(classes) != 2:
+        raise InputError(
+            f"y has {len(classes)} classes. Only a RebalancedClassifier may have more than 2."
+        )
+    if len(few := classes[np.bincount(codes) < FEWEST_ROWS]):
+        raise InputError(f"A pilot needs {FEWEST_ROWS} distinct rows of {listing(few)}.")
+    model = clone(estimator)
+    if isinstance(model, LogisticRegression):
+        check_supported(model)
+        if not model.fit_intercept or model.solver == "liblinear":
+            raise InputError("The theory has a free intercept: fit one, and not by liblinear.")
+        if isinstance(model.class_weight, Mapping):
+            weights = compute_class_weight(model.class_weight, classes=classes, y=classes)
+            model.class_weight = dict(enumerate(weights))
+    return MarginForecast(model, X, codes)
+
+
+def _sizes(counts: Any, classes: Array, pilot: Array) -> tuple[Array, bool]:
+    """Sizes × classes, and whether several were asked for."""
+    if isinstance(counts, Sequence) and counts and all(isinstance(c, Mapping) for c in counts):
+        return np.vstack([_sizes(each, classes, pilot)[0] for each in counts]), True
+    if not hasattr(counts, "keys"):
+        raise InputError("counts must map classes to their training rows, as in {'rare': 80}.")
+    given, names = dict(counts), classes.tolist()
+    for name in given.keys() - set(names):
+        raise InputError("counts: " + unknown("class", str(name), names))
+    columns = [given.get(name, n) for name, n in zip(names, pilot, strict=True)]
+    if len({np.shape(column) for column in columns} - {()}) > 1:
+        raise InputError("The lists in counts must have one length.")
+    columns = list(np.broadcast_arrays(*columns))
+    sizes = np.column_stack([np.ravel(column) for column in columns]).astype(float)
+    if not np.all((sizes >= 1) & (sizes % 1 == 0)):
+        raise InputError("counts must be whole numbers of 1 or more.")
+    return sizes.astype(int), columns[0].ndim > 0

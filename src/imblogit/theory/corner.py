@@ -1,0 +1,60 @@
+"""How training moves the logits of a row of one of K classes.
+
+Logits z (P × (K − 1)) are in an orthonormal basis of the scores that sum to 0, and the row's leads
+over the other classes are z·Aᵀ. Training takes z to
+
+    p = argmin loss(p) + (p − z)ᵀV⁻¹(p − z) / 2,   that is p = z + uV with u = αA
+
+where α is the rivals' probabilities for the softmax, and the multipliers for the hard margin.
+"""
+
+import numpy as np
+
+from imblogit.core.arrays import Array
+
+_TOLERANCE, _MOST_STEPS = 1e-9, 200
+
+
+def hard_margin(leads: Array, B: Array, alpha: Array) -> Array:
+    """The α ≥ 0 that projects onto the corner where each lead, leads + αB, is 1 or more.
+
+    B is AVAᵀ. Gauss and Seidel's sweeps start from the given α.
+    """
+    alpha, rows = alpha.copy(), np.arange(len(alpha))
+    for _ in range(10 * _MOST_STEPS):
+        own, shortfall = alpha[rows].T.copy(), (1 - leads[rows]).T.copy()
+        before = own.copy()
+        for j, column in enumerate(B):
+            own[j] = np.maximum(own[j] + (shortfall[j] - column @ own) / column[j], 0)
+        alpha[rows] = own.T
+        moving = np.abs(own - before).max(axis=0) * B.max() > _TOLERANCE * (
+            1 + np.abs(shortfall).max(axis=0)
+        )
+        if not len(rows := rows[moving]):
+            break
+    return alpha
+
+
+def softmax(leads: Array, B: Array, moved: Array) -> tuple[Array, Array]:
+    """α and the training leads, by damped Newton steps from the guess `moved`."""
+    moved, rows, metric = moved.copy(), np.arange(len(leads)), np.linalg.inv(B)
+
+    def objective(p: Array, z: Array) -> tuple[Array, Array]:
+        # From the odds against the row's own class, so that a loss of 1e-20 keeps its digits.
+        top = np.maximum(-p.min(axis=1), 0)
+        odds = np.exp(-p - top[:, None])
+        loss = top + np.log1p(np.expm1(-top) + odds.sum(axis=1))
+        return loss + np.sum((p - z) @ metric * (p - z), axis=1) / 2, np.exp(-p - loss[:, None])
+
+    for _ in range(_MOST_STEPS):
+        p, z = moved[rows], leads[rows]
+        value, alpha = objective(p, z)
+        hessian = metric + alpha[:, :, None] * (np.eye(len(B)) - alpha[:, None])
+        step = np.linalg.solve(hessian, (alpha - (p - z) @ metric)[..., None])[..., 0]
+        large = np.flatnonzero((sizes := np.abs(step).max(axis=1)) > 0.5)
+        while len(large := large[objective(p[large] + step[large], z[large])[0] > value[large]]):
+            step[large] /= 2
+        moved[rows] = p + step
+        if not len(rows := rows[sizes**2 > _TOLERANCE]):
+            break
+    return objective(moved, leads)[1], moved

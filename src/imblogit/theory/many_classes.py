@@ -1,0 +1,129 @@
+"""The limit for K classes under white noise: a conjecture, checked by simulation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+from scipy.linalg import helmert
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError
+from imblogit.theory import corner
+from imblogit.theory.arguments import checked
+from imblogit.theory.many_equations import TOLERANCE, System, leads_of
+
+MOST_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class MulticlassLimit:
+    """A test row of class k has K logits that sum to 0: N(`test_means[k]`, `test_covariance`).
+
+    `errors` are by class, and good to about `integration_error`. Adding `balancing_shift` to the
+    logits, and so to the `intercepts`, gives the `balanced_errors`, whose mean is the least.
+
+    Max-margin is scaled so that every training row leads by 1 or more. `margin_mass[k]` is the
+    share of class k that leads some rival by just 1, and `edge_mass[k, l]` the share that so leads
+    class l. Both are NaN for the softmax, and `strength` is the V of its proximal map.
+    """
+
+    errors: Array
+    err_balanced: float
+    integration_error: float
+    test_means: Array
+    test_covariance: Array
+    intercepts: Array
+    balancing_shift: Array
+    balanced_errors: Array
+    margin_mass: Array
+    edge_mass: Array
+    strength: Array
+
+    def training_logits(self, test_logits: ArrayLike, k: int) -> Array:
+        """What rows of logits (P × K) of class k become once they join the training set."""
+        z, A = np.atleast_2d(test_logits), leads_of(np.eye(len(self.errors)), k)
+        leads, B = z @ A.T, A @ self.strength @ A.T
+        if np.isfinite(self.margin_mass[k]):
+            alpha = corner.hard_margin(leads, B, np.zeros(leads.shape))
+        else:
+            alpha = corner.softmax(leads, B, np.maximum(leads, np.log1p(B.max())))[0]
+        return z + alpha @ A @ self.strength
+
+
+def multiclass(
+    shares: ArrayLike, means: ArrayLike, delta: float, l2: float | None = None
+) -> MulticlassLimit:
+    """The limit for x | k ~ N(means[k], I) and n / d → delta: max-margin, or with `l2` the softmax.
+
+    `means` has a row for each class, in any orthonormal basis. The softmax minimises the mean loss
+    + l2·‖W‖² / 2 over all K rows of W, so for two classes it is `logistic` at half this l2.
+
+    >>> means = [[2.2, 0, 0], [0, 2, 0], [0.5, 0.5, 1.8]]
+    >>> multiclass([400, 150, 50], means, delta=1.5, l2=2 / 600).errors.round(2).tolist()
+    [0.08, 0.29, 0.8]
+    """
+    (shares,), (means,) = checked(shares=shares), checked(mean=means)
+    delta, penalty = map(float, checked(delta=delta, l2=l2 or 0))
+    if shares.ndim != 1 or means.ndim != 2 or len(means) != len(shares):
+        raise InputError("shares and means each need one entry for each class.")
+    if not 2 <= (K := len(shares)) <= MOST_CLASSES:
+        raise InputError(f"multiclass takes 2 to {MOST_CLASSES} classes; got {K}.")
+    centre, hard = means.mean(axis=0), l2 is None
+    system = System(delta * shares / shares.sum(), (means - centre) @ (means - centre).T, hard)
+    state = system.solve(delta * penalty)
+    logits, Q, V = system.unpacked(state)
+    basis, edges = helmert(K), system.edge_mass()
+    test_means, covariance = logits @ basis, basis.T @ Q @ basis
+    errors = _outside(test_means, covariance, 0)
+    # The same with other nodes shows how much the nodes matter.
+    other_logits, other_Q, _ = system.unpacked(system.with_other_nodes(state))
+    again = _outside(other_logits @ basis, basis.T @ other_Q @ basis, 0, seed=1)
+    shift = _balancing_shift(logits, Q, system.G, system.w)
+    intercepts = (logits.mean(axis=0) - (means - centre) @ centre @ system.U @ V) @ basis
+    return MulticlassLimit(
+        errors,
+        errors.mean(),
+        2 * np.abs(errors - again).max() + TOLERANCE,
+        test_means,
+        covariance,
+        intercepts,
+        shift,
+        _outside(test_means + shift, covariance, 0),
+        _outside(test_means, covariance, 1) if hard else np.full(K, np.nan),
+        edges if hard else np.full((K, K), np.nan),
+        basis.T @ V @ basis,
+    )
+
+
+def _outside(means: Array, covariance: Array, level: float, seed: int = 0) -> Array:
+    """For each class, the chance that one of its leads is below the level, by Genz's method."""
+    inside = []
+    for k, mean in enumerate(means):
+        A = leads_of(np.eye(len(means)), k)
+        law = stats.multivariate_normal(
+            cov=A @ covariance @ A.T, seed=seed, maxpts=20_000, allow_singular=True
+        )
+        inside.append(law.cdf(A @ mean - level))
+    return 1 - np.array(inside)
+
+
+def _balancing_shift(logits: Array, Q: Array, G: Array, w: Array) -> Array:
+    """On the nodes G, with the decision blurred by a tenth of a deviation so that it is smooth."""
+    basis, unit = helmert(len(logits)), np.sqrt(np.trace(Q) / len(Q)) / 10
+    scores = (logits[:, None] + G @ np.linalg.cholesky(Q).T) @ basis / unit
+    own = np.eye(len(logits))
+
+    def log_error(shift: Array) -> tuple[float, Array]:
+        p = softmax(scores + 10 * shift, axis=2)
+        right = np.einsum("kpk->kp", p)
+        error = np.sum((1 - right) @ w) + 1e-12
+        return np.log(error), -10 * np.einsum("kp,kpj->j", right * w, own[:, None] - p) / error
+
+    # From the boundaries that lie midway between the classes.
+    mean_leads = np.diagonal(logits @ basis)[:, None] - logits @ basis
+    start = (mean_leads.T - mean_leads).mean(axis=1) / 2 / unit / 10
+    shift = 10 * unit * minimize(log_error, start, jac=True, method="L-BFGS-B").x
+    return shift - shift.mean()

@@ -1,0 +1,33 @@
+"""Forecasts and real fits, averaged over the runs."""
+
+import numpy as np
+import pandas as pd
+
+from common import steps
+from common.tables import check, stacked, where
+
+_CELL = ["panel", "method", "sweep", "majority", "minority", "quantity"]
+
+
+def real_learning_curves(fits: pd.DataFrame, *, runs: int, **_: object) -> pd.DataFrame:
+    said = where(fits, series="forecast")
+    ends = [said.assign(series=f"forecast, {end}", value=said[end]) for end in ("low", "high")]
+    cells = pd.concat([fits, *ends]).groupby([*_CELL, "series"], sort=False).value
+    means = cells.agg(value="mean", se="sem").reset_index()
+    means["se"] = means.se.where(means.series == "fit", 0)
+    by_run, checks = fits.pivot_table("value", ["panel", "method", "run"], "series"), []
+    for pilot in fits.attrs["pilots"]:
+        panel, both = pilot["classes"][1], np.sum(1 / np.array(pilot["counts"]))
+        for _method, rows in by_run.loc[panel].groupby("method"):
+            # A balanced error from each half, doubled since rows also shape the fit.
+            se = np.sqrt(rows.fit.mean() * (1 - rows.fit.mean()) * both / runs)
+            checks.append(
+                check("match", rows.fit.mean(), se, rows.forecast.mean()) | {"panel": panel}
+            )
+        hope = by_run.loc[panel, "max-margin"].eval("forecast - `plug-in`")
+        checks.append(check("hope", hope.mean(), hope.sem(), 0, runs) | {"panel": panel})
+    return stacked(means, pd.DataFrame(checks))
+
+
+if __name__ == "__main__":
+    steps.theory(globals())
