@@ -41,8 +41,8 @@ def scored(data: Path, name: str, split: int) -> dict[str, Array]:
     """What a blend needs, and each candidate's logits on the test rows."""
     drawn = development(data)[name](stream("constants", name, split))
     X = drawn.X if sparse.issparse(drawn.X) else drawn.X.astype(float)
-    found = candidates((units := Units.of(X)).apply(X), units, drawn.y, None)
-    slopes, intercepts = np.diff(found.slopes, axis=1)[:, 0], np.diff(found.intercepts)[:, 0]
+    found = candidates((units := Units.of(X)).apply(X), units, drawn.y)
+    slopes, intercepts = (np.diff(a[0], axis=1)[:, 0] for a in (found.slopes, found.intercepts))
     test = (drawn.X_test @ slopes.T + intercepts).astype(np.float32)
     return vars(found) | {"slopes": None, "y": drawn.y, "test": test, "y_test": drawn.y_test}
 
@@ -52,7 +52,7 @@ def loss(fits: dict[str, list[dict[str, Array]]], caution: Caution) -> float:
 
     def error(fit: dict[str, Array]) -> float:
         best = blend(fit["held_out"], fit["y"], fit["families"], fit["penalties"], None, caution)
-        logits = fit["test"] @ best.factors + np.diff(best.offsets)
+        logits = fit["test"] @ best.factors + np.diff(best.factors @ best.midpoints)
         cut = balanced_threshold(best.held_out, fit["y"], caution)
         return balanced_error(fit["y_test"], logits > cut)
 

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.extmath import safe_sparse_dot
 
+import real_kinds
 from common.seeds import stream
 from common.simulation import labels, power_law, sample
 from data.ifnb import stimulated_cells
@@ -43,6 +45,9 @@ def cases(ifnb: Path) -> Iterator[tuple[str, Matrix, Array]]:
     y = np.where(types == "CD4 Memory T", 1, -1)
     yield f"ifnb, {len(y):,} × 2,000, dense", X, y
     yield f"ifnb, {len(y):,} × 2,000, sparse", sparse.csr_matrix(X), y
+    counts, topics = real_kinds.topics(ifnb.parent)
+    words = TfidfTransformer().fit_transform(counts)
+    yield "reviews, {:,} × {:,}, sparse".format(*words.shape), words, np.where(topics == 1, 1, -1)
 
 
 def ours(X: Matrix, y: Array) -> Array:

@@ -11,7 +11,7 @@ from imblogit.solvers.candidates import candidates
 from imblogit.solvers.classes import Classes
 from imblogit.solvers.discriminant import mean_difference_scores
 from imblogit.solvers.discriminant import ridge_path as ridge
-from imblogit.solvers.markers import marker_path
+from imblogit.solvers.markers import marker_path, marker_slopes
 from imblogit.solvers.moments import Leads
 from imblogit.solvers.operating_point import balanced_threshold, own_advantage
 from imblogit.solvers.robust import Units, feature_scales, row_weights
@@ -54,7 +54,7 @@ def test_the_discriminant_equals_brute_force(seed, d, count, thin):
             * scale
         )
 
-    path, expected = ridge(classes, scale, penalties, True), np.diff(refits(classes, slopes_of))
+    path, expected = ridge(classes, scale, penalties), np.diff(refits(classes, slopes_of))
     np.testing.assert_allclose(path.slopes, slopes_of(classes), atol=1e-8)
     np.testing.assert_allclose(np.diff(path.held_out), expected, 1e-4, 1e-6)
     plain = mean_difference_scores(classes, scale[None])
@@ -65,9 +65,9 @@ def test_the_discriminant_equals_brute_force(seed, d, count, thin):
 @pytest.mark.parametrize("d", [5, 150])
 def test_the_markers_equal_refits(d, count):
     classes, scale = awkward(0, d, count)
-    expected = refits(classes, lambda rest: marker_path(rest, scale, False).slopes)
+    expected = refits(classes, lambda rest: marker_slopes(rest, scale))
     assert expected.any()
-    np.testing.assert_allclose(marker_path(classes, scale, True).held_out, expected, atol=1e-9)
+    np.testing.assert_allclose(marker_path(classes, scale).held_out, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize(("d", "count"), [(5, 2), (40, 2), (150, 2), (5, 3)])
@@ -84,11 +84,11 @@ def test_the_margin_comes_close_to_refits(d, count):
 
 def test_a_row_s_label_does_not_reach_its_own_discriminant_score():
     classes, scale = awkward(0, 150, 3)
-    before = ridge(classes, scale, np.array([1.0]), True).held_out
+    before = ridge(classes, scale, np.array([1.0])).held_out
     for row in (0, 4, 7):
         codes, weights = classes.codes.copy(), classes.weights.copy()
         codes[row], weights[row] = (codes[row] + 1) % 3, weights[row] / 7
-        after = ridge(Classes(classes.X, codes, weights), scale, np.array([1.0]), True).held_out
+        after = ridge(Classes(classes.X, codes, weights), scale, np.array([1.0])).held_out
         np.testing.assert_allclose(np.diff(after[:, row]), np.diff(before[:, row]), 1e-4)
 
 
@@ -106,7 +106,7 @@ def test_blending_finds_no_signal_in_noise():
     rng, codes, gaps = np.random.default_rng(0), (np.arange(70) < 10).astype(int), []
     for _ in range(150):
         X = rng.normal(size=(70, 40)) * np.arange(1, 41)
-        found = candidates((units := Units.of(X)).apply(X), units, codes, None)
+        found = candidates((units := Units.of(X)).apply(X), units, codes)
         best = blend(found.held_out, codes, found.families, found.penalties, None)
         naive = np.tensordot(best.factors, found.held_out, 1)
         gaps.append(

@@ -1,4 +1,3 @@
-import base64
 import json
 import re
 from pathlib import Path
@@ -128,8 +127,7 @@ def test_users_text_stays_text(tmp_path):
     page = (tmp_path / "o ut/report.html").read_text("utf-8")
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     assert not re.search("<b>x|<i>|https?:", page)
-    picture = base64.b64decode(re.search('base64,([^"]+)', page)[1]).decode()
-    assert "$a_$" in picture
+    assert "<figcaption>$a_$<" in page
     assert list(summary(tmp_path)["classes"]) == sorted(names)
     for written in (pd.read_csv(tmp_path / "o ut/logits.csv"), predict(tmp_path, table)):
         assert not any(

@@ -176,5 +176,8 @@ def test_more_groups_help_only_if_groups_differ(own_signal, helps):
     rng = np.random.default_rng(0)
     (X, y), groups = unequal(rng, [800, 400]), np.arange(1200) % 10
     X += y[:, None] * own_signal * rng.normal(size=(10, D))[groups]
-    assert (gain_from_groups(X, y, groups)["low"] > 0) == helps
-    assert gain_from_groups(X, y, groups % 3) is None
+    many, few = (
+        RebalancedClassifier().fit_and_score(X, y, each)[0] for each in (groups, groups % 3)
+    )
+    assert (gain_from_groups(many)["low"] > 0) == helps
+    assert gain_from_groups(few) is None

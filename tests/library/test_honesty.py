@@ -123,7 +123,7 @@ def test_a_file_appended_to_itself(tmp_path):
     imblogit("diagnose", tmp_path / "t.csv", "--label", "type", "--out", tmp_path / "out")
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["balanced_error"]["high"] > 0.5
-    assert any(note.startswith("80 rows are copies") for note in summary["notes"])
+    assert any("near-copies of others: 80." in note for note in summary["notes"])
     assert len(pd.read_csv(tmp_path / "out/logits.csv")) == 160
 
 

@@ -232,3 +232,11 @@ def test_oversampling_is_refused():
     for arguments in ((model, X, y), (model[-1], *model[0].fit_resample(X, y))):
         with pytest.raises(ValueError, match="oversampling"):
             loo_logits(*arguments)
+
+
+def test_single_precision_moves_no_logit_that_matters(monkeypatch):
+    X, y = mixture(np.random.default_rng(0), 400, 150, mu=2)
+    model = LogisticRegression().fit(X, y)
+    exact = loo_logits(model, X, y)
+    monkeypatch.setattr("imblogit.solvers.smoother._COSTLY", 0)
+    assert 0 < np.abs(loo_logits(model, X, y) - exact).max() < 1e-3

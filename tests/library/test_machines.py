@@ -29,11 +29,11 @@ def test_a_job_past_a_process_limit_is_refused(limit, field):
     code = f"""
 import resource, numpy as np, psutil, scipy.sparse
 from imblogit import RebalancedClassifier
-X = scipy.sparse.random_array((9000, 9000), density=0.002, rng=0)
+X = scipy.sparse.random_array((4000, 9000), density=0.002, rng=0)
 used = psutil.Process().memory_info()
-resource.setrlimit(resource.{limit}, (used.{field} + 10**9,) * 2)
+resource.setrlimit(resource.{limit}, (used.{field} + 5 * 10**8,) * 2)
 try:
-    RebalancedClassifier().fit(X, np.arange(9000) % 2)
+    RebalancedClassifier().fit(X, np.arange(4000) % 2)
 except MemoryError as error:
     print(error)
 """

@@ -16,8 +16,11 @@ import imblogit
 from annotation import lineage
 from helpers import cell_table, mixture, read_labelled
 from helpers import imblogit as command
-from imblogit.diagnosis.preprocessing import Preprocessing, dispersions
+from imblogit.core.rows import Rows
+from imblogit.diagnosis.genes import dispersions
+from imblogit.diagnosis.preprocessing import Preprocessing
 from imblogit.diagnosis.scales import Scale
+from imblogit.readers.survey import Survey
 
 CAUTION = "The stated errors do not apply"
 
@@ -77,7 +80,8 @@ def test_the_default_genes_keep_the_rare_types_markers(split, result, plain):
 def test_dispersions_are_scanpy_s(split):
     cells = normalised(split[1][:, split[1].X.sum(axis=0).A1 > 2])
     theirs = sc.pp.highly_variable_genes(cells, inplace=False).dispersions_norm
-    np.testing.assert_allclose(dispersions(sparse.csr_array(cells.X.expm1())), theirs, 1e-4, 1e-5)
+    x = cells.X.expm1().toarray().astype(float)
+    np.testing.assert_allclose(dispersions(x.mean(axis=0), x.var(axis=0)), theirs, 1e-4, 1e-5)
 
 
 def renamed(cells, names, order=slice(None)):
@@ -149,7 +153,7 @@ def test_any_total_and_logarithm_is_recognised(base, total, rows, subset):
     counts = rng.poisson(rng.lognormal(-1, 1.5, 400) * rng.uniform(0.5, 2, (rows, 1)))
     x = total * counts / counts.sum(axis=1, keepdims=True)
     values = np.log1p(x) / np.log(base) if base else x
-    assert Scale.of(values[:, : 150 if subset else None]).base == base
+    assert Scale.of(Survey.of(Rows.of(values[:, : 150 if subset else None]))).base == base
 
 
 @pytest.mark.parametrize("share", [0.5, 0.15])

@@ -1,6 +1,5 @@
 """What the verdict and the report say."""
 
-import base64
 import re
 from xml.etree import ElementTree
 
@@ -54,8 +53,9 @@ def test_the_report_s_order_and_its_pictures(result):
     ]
     assert re.search(r'anywhere">(\w+)', page)[1] == "c100"
     assert "\x01" not in page + str(result)
-    for picture in re.findall('base64,([^"]+)', page):
-        ElementTree.fromstring(base64.b64decode(picture))
+    pictures = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", page, re.DOTALL)]
+    assert len(pictures) == 6
+    assert not any("nan" in path.get("d") for svg in pictures for path in svg.iter("path"))
     assert result._repr_html_().startswith("<iframe")
 
 

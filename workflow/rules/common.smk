@@ -148,3 +148,9 @@ def lock_folder():
 
 def record_run():
     write_manifest(RESULTS / "manifest.json", [RESULTS, FIGURES])
+
+
+def memory_for_diagnosis(_, input):
+    """In MB. Stored cells are read a block at a time, and anything else whole."""
+    in_blocks = Path(input.data).suffix.lower() in (".h5ad", ".zarr")
+    return 2000 + (0.5 if in_blocks else 20) * input.size_mb

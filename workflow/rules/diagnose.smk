@@ -14,7 +14,7 @@ rule diagnose:
         logits=RESULTS / "diagnose/{dataset}/logits.csv",
         model=RESULTS / "diagnose/{dataset}/model.npz",
     resources:
-        mem_mb=lambda _, input: 1500 + 20 * input.size_mb,
+        mem_mb=memory_for_diagnosis,
         runtime=30,
     params:
         settings=lambda w: config["datasets"][w.dataset],

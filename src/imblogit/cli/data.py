@@ -30,6 +30,7 @@ layout_options = _together(
     option("--id-column", metavar="COLUMN", help="The rows' ids, if they are not found unaided."),
     option("--header/--no-header", default=None, help="Whether a table's first row is names."),
     option("--transpose", is_flag=True, help="The file has a column for each sample."),
+    option("--dask", metavar="ADDRESS", help="A Dask scheduler, whose workers read the rows."),
 )
 training_options = _together(
     option("--label", metavar="COLUMN", help="The column that holds the classes."),
@@ -70,6 +71,7 @@ training_options = _together(
 @option("--test-label", metavar="COLUMN", help="Their classes' column, if it has another name.")
 @option("--test-labels", type=DATA, help="A second file with their classes.")
 @option("--test-matrix", metavar="NAME", help="Their matrix, if it has another name.")
+@option("--parquet", is_flag=True, help="Write logits.parquet in place of logits.csv.")
 @option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

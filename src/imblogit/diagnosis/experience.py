@@ -11,13 +11,15 @@ from imblogit.diagnosis import missing
 from imblogit.diagnosis.familiarity import Familiarity
 from imblogit.diagnosis.reference import Reference
 from imblogit.diagnosis.scorer import Scorer, left_out_logits
-from imblogit.diagnosis.shift import drift, without_shift
+from imblogit.diagnosis.shift import MOST_ROWS, drift
 from imblogit.diagnosis.words import Words
 from imblogit.estimators.folds import deal, pack
 from imblogit.estimators.rebalanced import RebalancedClassifier
+from imblogit.estimators.training import TrainingSet
 from imblogit.metrics.errors import balanced_error, jeffreys_interval
 from imblogit.solvers.decisions import OBJECTIVES, Decisions, Request
 from imblogit.solvers.matrices import evenly
+from imblogit.solvers.robust import row_weights
 
 _KEPT_PER_CLASS = 300
 # With less of the signal than this, a discriminant of the present genes does better.
@@ -42,21 +44,20 @@ class Experience:
     risks: Array
 
     @classmethod
-    def of(
-        cls, fit: RebalancedClassifier, X: Matrix, codes: Array, groups: Array | None, genes: bool
-    ) -> Self:
-        scorer, logits = Scorer.of(fit), left_out_logits(fit)
-        if len(rows := np.unique(fit.original_)) < len(codes):
-            X, codes, logits = X[rows], codes[rows], logits[rows]
-        halves = deal(np.arange(len(codes)), codes, 2)
-        if groups is not None:
-            halves = pack(np.unique(groups[rows], return_inverse=True)[1], codes, 2)
-        likeliest = scorer.probabilities(logits).argmax(axis=1)
+    def of(cls, fit: RebalancedClassifier, data: TrainingSet, genes: bool) -> Self:
+        scorer, logits, codes = Scorer.of(fit), left_out_logits(fit), data.codes
+        logits = logits[np.unique(data.original)] if len(logits) > len(codes) else logits
+        X, held = data.sample.X, data.sample.held
+        halves = deal(held, own := codes[held], 2)
+        if data.groups is not None:
+            halves = pack(np.unique(data.groups[held], return_inverse=True)[1], own, 2)
+        likeliest = scorer.probabilities(logits[held]).argmax(axis=1)
+        weights = row_weights(data.sample.Z, own)
         members = (np.flatnonzero(codes == k) for k in range(len(fit.classes_)))
-        kept = np.concatenate([own[evenly(len(own), _KEPT_PER_CLASS)] for own in members])
+        kept = np.concatenate([rows[evenly(len(rows), _KEPT_PER_CLASS)] for rows in members])
         return cls(
-            Reference.of(X, codes, genes),
-            Familiarity.of(X, codes, likeliest, halves, genes),
+            Reference.of(X, own, weights, genes),
+            Familiarity.of(X, own, weights, likeliest, halves, genes),
             logits[kept],
             codes[kept],
             np.array([scorer.errors(logits, codes, name) for name in OBJECTIVES]),
@@ -94,9 +95,6 @@ class Experience:
         low, high = jeffreys_interval(errors, self.n_eff)
         return balanced_error(pd.DataFrame({"error": errors, "low": low, "high": high}))
 
-    def recentred(self, logits: Array) -> Array:
-        return without_shift(self.logits, self.codes, self.reference.counts, logits)
-
     def padding(self, X: Matrix, present: Array) -> Array:
         """Which of X's genes are zeros that stand for "not measured".
 
@@ -107,22 +105,18 @@ class Experience:
         return silent & (due.sum() >= 10 and silent[due].mean() > 0.2)
 
     def judge(
-        self, X: Matrix, logits: Array, scorer: Scorer, present: Array, words: Words
-    ) -> tuple[Array, list[str], list[str]]:
-        """The unfamiliar rows, any reasons why the stated errors do not apply, and other notes."""
+        self, logits: Array, unfamiliar: Array, scorer: Scorer, words: Words
+    ) -> tuple[list[str], list[str]]:
+        """Any reasons why the stated errors do not apply to these rows, and other notes."""
         prior, cautions, notes = np.log(scorer.prevalence), [], []
-        likeliest = np.argmax(logits + prior, axis=1)
-        unfamiliar = self.familiarity.unfamiliar(X, likeliest, self.reference, present)
         flagged, n = int(unfamiliar.sum()), len(unfamiliar)
         count = f"{flagged:,} of {n:,} {words.row}s are unlike any class of the training data"
         if flagged > _MUCH * n:
             cautions.append(count)
         elif flagged:
             notes.append(f"{count}. They are marked unfamiliar, as up to 3% are by chance.")
-        weights, rest = (
-            (scorer.prevalence / np.bincount(self.codes))[self.codes],
-            logits[~unfamiliar],
-        )
+        weights = (scorer.prevalence / np.bincount(self.codes))[self.codes]
+        rest = logits[np.flatnonzero(~unfamiliar)[evenly(n - flagged, MOST_ROWS)]]
         if flagged < n / 2 and drift(self.logits + prior, weights, rest + prior) > _MOST_DRIFT:
             cautions.append("the scores have shifted from those of the training data")
-        return unfamiliar, cautions, notes
+        return cautions, notes

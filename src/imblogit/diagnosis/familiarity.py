@@ -6,17 +6,23 @@ also judged with its nearest neighbours in the new data, by the mean of rᵢ·r�
 The limits come from treating each half of the training rows as new data for the other half.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
-from sklearn.utils.extmath import randomized_svd
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.diagnosis.reference import Reference
-from imblogit.solvers.matrices import dense, evenly, row_blocks
+from imblogit.solvers.matrices import (
+    dense,
+    evenly,
+    leading_directions,
+    squared_lengths,
+    values_of,
+    with_values,
+)
 
 _NEIGHBOURS = 15
 # Neighbours are sought among at most this many rows, on this many principal components.
@@ -39,7 +45,9 @@ class Familiarity:
     pool: int
 
     @classmethod
-    def of(cls, X: Matrix, codes: Array, likeliest: Array, halves: Array, genes: bool) -> Self:
+    def of(
+        cls, X: Matrix, codes: Array, weights: Array, likeliest: Array, halves: Array, genes: bool
+    ) -> Self:
         own, shared, profiles = (list[Array]() for _ in range(3))
         pool = int(min(np.bincount(halves).min(), _POOL))
         for half in (0, 1):
@@ -47,9 +55,9 @@ class Familiarity:
             classes, positions = np.unique(codes[known], return_inverse=True)
             new = np.flatnonzero((halves == half) & np.isin(likeliest, classes))
             new = new[evenly(len(new), pool)]
-            reference = Reference.of(X[known], positions, genes)
+            reference = Reference.of(X[known], positions, weights[known], genes)
             rows, labels = dense(X[new]), np.searchsorted(classes, likeliest[new])
-            own.append(_own(rows, labels, reference))
+            own.append(_own(X[new], labels, reference))
             if len(new) > _NEIGHBOURS:
                 together, profile = _shared(rows, labels, reference, _components(rows, reference))
                 shared, profiles = [*shared, together], [*profiles, profile]
@@ -63,26 +71,40 @@ class Familiarity:
             pool,
         )
 
-    def unfamiliar(
+    def lookout(
         self, X: Matrix, likeliest: Array, reference: Reference, present: Array
-    ) -> Array:
-        """X has only the `present` features."""
-        reference = reference.only(present)
-        own = np.concatenate([_own(dense(X[p]), likeliest[p], reference) for p in row_blocks(X)])
+    ) -> "Lookout":
+        """For new data with only the `present` features, of which X is a sample."""
         # A sum over fewer features strays further from its mean.
-        slack = (len(present) / present.sum()) ** 0.25
-        flagged = own > slack * self.own_limit[present].sum()
-        flagged |= (X != 0).sum(axis=1) < self.fewest_nonzero[present].sum() / slack
+        reference, slack = reference.only(present), (len(present) / present.sum()) ** 0.25
+        limits = slack * self.own_limit[present].sum(), self.fewest_nonzero[present].sum() / slack
         # Wild rows would make their neighbours look wild too.
-        ordinary = np.flatnonzero(~flagged)
-        if min(len(ordinary), self.pool) > _NEIGHBOURS:
-            pool = np.sort(np.random.default_rng(0).permutation(ordinary)[: self.pool])
-            rows = dense(X[pool])
-            points = X @ (axes := _components(rows, reference))
-            shared = _shared(rows, likeliest[pool], reference, axes)[0]
-            flagged |= (
-                shared[KDTree(points[pool]).query(points)[1]] > self.shared_limit[present].sum()
-            )
+        ordinary = np.flatnonzero(~(alone := Lookout(reference, *limits))(X, likeliest))
+        if min(len(ordinary), self.pool) <= _NEIGHBOURS:
+            return alone
+        pool = np.sort(np.random.default_rng(0).permutation(ordinary)[: self.pool])
+        axes = _components(rows := dense(X[pool]), reference)
+        odd = _shared(rows, likeliest[pool], reference, axes)[0] > self.shared_limit[present].sum()
+        return replace(alone, pool=(axes, KDTree(rows @ axes), odd))
+
+
+@dataclass(frozen=True)
+class Lookout:
+    """A row is flagged by itself, or if the nearest in the `pool` is with its neighbours."""
+
+    reference: Reference
+    own_limit: float
+    fewest_nonzero: float
+    # The axes, the pool's rows along them, and which of those are flagged.
+    pool: tuple[Array, KDTree, Array] | None = None
+
+    def __call__(self, X: Matrix, likeliest: Array) -> Array:
+        nonzero = with_values(X, values_of(X) != 0) @ np.ones(X.shape[1])
+        flagged = ~(_own(X, likeliest, self.reference) <= self.own_limit)
+        flagged |= nonzero < self.fewest_nonzero
+        if self.pool:
+            axes, tree, odd = self.pool
+            flagged[~flagged] = odd[tree.query((X @ axes)[~flagged])[1]]
         return flagged
 
 
@@ -90,17 +112,24 @@ def _residuals(rows: Array, labels: Array, reference: Reference) -> Array:
     return (rows - reference.means[labels]) / np.sqrt(reference.variances[labels])
 
 
-def _own(rows: Array, labels: Array, reference: Reference) -> Array:
+def _own(X: Matrix, labels: Array, reference: Reference) -> Array:
     """‖r‖², less the part that is the error of the class's mean."""
-    return np.sum(_residuals(rows, labels, reference) ** 2, axis=1) / (
-        1 + 1 / reference.counts[labels]
-    )
+    if not sparse.issparse(X):
+        squares = squared_lengths(_residuals(X, labels, reference))
+    else:
+        # (x − m)² = m² + x·(x − 2m), so the zeros need no visit.
+        means, variances = reference.means, reference.variances
+        at = np.repeat(labels * X.shape[1], np.diff(X.indptr)) + X.indices
+        terms = X.data * (X.data - 2 * means.ravel()[at]) / variances.ravel()[at]
+        squares = with_values(X, terms) @ np.ones(X.shape[1])
+        squares += np.sum(means**2 / variances, axis=1)[labels]
+    return squares / (1 + 1 / reference.counts[labels])
 
 
 def _components(rows: Array, reference: Reference) -> Array:
     deviations = np.sqrt(reference.pooled())
     whitened = (rows - rows.mean(axis=0)) / deviations
-    return (randomized_svd(whitened, _COMPONENTS, n_iter=3, random_state=0)[2] / deviations).T
+    return (leading_directions(np.clip(whitened, -1e6, 1e6), _COMPONENTS)[1] / deviations).T
 
 
 def _shared(rows: Array, labels: Array, reference: Reference, axes: Array) -> tuple[Array, Array]:

@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri
 
 from imblogit import metrics
 from imblogit.core.arrays import Array
 from imblogit.diagnosis.reference import Reference
 from imblogit.estimators.linear import decide, per_class
 from imblogit.estimators.rebalanced import RebalancedClassifier
+from imblogit.solvers.matrices import evenly
 
-_LEADING_FEATURES = 8
+_LEADING_FEATURES, _MOST_CONTESTS = 8, 16
+# This many pin a calibration down to its third decimal.
+_MOST_PROBABILITIES = 2_000_000
 _LEVELS = np.linspace(0.02, 0.98, 25)
 
 
@@ -47,15 +50,21 @@ def examine(
     features: Array,
     reference: Reference,
 ) -> Findings:
-    """`training` is the decision function on the training rows."""
-    distinct, names = np.unique(model.original_), model.classes_
-    left_out, training, codes = model.loo_decision_[distinct], training[distinct], codes[distinct]
+    """`training` is the decision function on the training rows, and `codes` the distinct ones'."""
+    left_out, names = model.loo_decision_, model.classes_
+    if len(codes) < len(left_out):
+        left_out, training = (each[np.unique(model.original_)] for each in (left_out, training))
     probabilities, predicted = model.decision_to_proba(left_out), decide(left_out)
+    training_errors = np.bincount(codes, decide(training) != codes) / np.bincount(codes)
+    second, best = np.sort(per_class(left_out), axis=1)[:, -2:].T.copy()
     scores, training_scores = per_class(left_out), per_class(training)
     slopes = per_class(model.coef_[0]).T if len(names) == 2 else model.coef_
     confusion = _confusion(codes, predicted, names)
     before = _confusion(codes, probabilities.argmax(axis=1), names)
-    rows, contests, (spreads, markers) = [], [], _markers(reference)
+    # Two classes are one contest, told from the rarer one's side.
+    errors, sizes = model.class_errors_.error.to_numpy(), np.bincount(codes)
+    shown = [sizes.argmin()] if len(names) == 2 else np.argsort(-errors, kind="stable")
+    rows, contests, (spreads, markers) = [], {}, _markers(reference)
     for code, name in enumerate(names):
         own = codes == code
         others = np.delete(np.arange(len(names)), code)
@@ -64,7 +73,7 @@ def examine(
         )
         rival = others[confusions[others].argmax()]
         pair = own | (codes == rival)
-        leads = [(s[:, code] - s[:, rival])[pair] for s in (training_scores, scores)]
+        leads = [s[pair, code] - s[pair, rival] for s in (training_scores, scores)]
         logits = pd.DataFrame({"own": own[pair], "training": leads[0], "left_out": leads[1]})
         mine = logits.left_out[logits.own].to_numpy()
         standard = (mine - mine.mean()) / (mine.std(ddof=1) or 1)
@@ -72,7 +81,7 @@ def examine(
         leading = np.argsort(-weights, kind="stable")[:_LEADING_FEATURES]
         rows.append(
             {
-                "training_error": np.mean(decide(training)[own] != code),
+                "training_error": training_errors[code],
                 "error_before": 1 - before.iloc[code, code] / own.sum(),
                 "precision_before": before.iloc[code, code]
                 / (before.iloc[:, code].sum() or np.nan),
@@ -84,26 +93,23 @@ def examine(
             | _shape(standard)
             | _equivalent_mixture(logits)
         )
+        if code not in shown[:_MOST_CONTESTS]:
+            continue
         levels = _LEVELS if len(mine) > len(_LEVELS) else (np.arange(len(mine)) + 0.5) / len(mine)
         quantiles = {
-            "gaussian": stats.norm.ppf(levels),
+            "gaussian": ndtri(levels),
             "observed": np.quantile(standard, levels, method="hazen"),
         }
-        curve = _trade_off(scores[:, code] - scores[:, others].max(axis=1), own)
+        curve = _trade_off(scores[:, code] - np.where(predicted == code, second, best), own)
         point = np.mean(predicted[~own] == code), np.mean(predicted[own] != code)
-        contests.append(
-            Contest(str(name), str(names[rival]), logits, curve, point, pd.DataFrame(quantiles))
+        contests[code] = Contest(
+            str(name), str(names[rival]), logits, curve, point, pd.DataFrame(quantiles)
         )
 
     classes = model.class_errors_.join([model.class_scores_, pd.DataFrame(rows, confusion.index)])
-    # Two classes are one contest, told from the rarer one's side.
-    shown = (
-        [classes.n.argmin()]
-        if len(names) == 2
-        else np.argsort(-classes.error.to_numpy(), kind="stable")
-    )
-    truth = (codes[:, None] == np.array(shown)).ravel()
-    confidence = probabilities[:, shown].ravel()
+    some = evenly(len(codes), _MOST_PROBABILITIES // len(shown))
+    truth = (codes[some, None] == np.array(shown)).ravel()
+    confidence = probabilities[some][:, shown].ravel()
     calibration = metrics.calibration(truth, confidence, bins=10)
     return Findings(
         classes,
@@ -114,7 +120,7 @@ def examine(
                 for objective, shift in model.objective_shifts_.items()
             }
         ).T,
-        [contests[code] for code in shown],
+        [contests[int(code)] for code in shown[:_MOST_CONTESTS]],
         metrics.reliability(truth, confidence),
         {
             "brier": calibration["mse"] * len(shown),
@@ -154,9 +160,7 @@ def _markers(reference: Reference) -> tuple[Array, list[Array]]:
         np.maximum(rest_squares - rest_means**2, reference.pooled() / 10),
     )
     z = gaps / np.sqrt(variances / counts + rest_variances / rest)
-    effects = (
-        gaps / np.sqrt(variances + rest_variances) * (z > stats.norm.isf(0.05 / means.shape[1]))
-    )
+    effects = gaps / np.sqrt(variances + rest_variances) * (z > -ndtri(0.05 / means.shape[1]))
     leading = np.argsort(-effects, kind="stable")[:, :_LEADING_FEATURES]
     overall = np.average(squares, 0, reference.counts) - np.average(means, 0, reference.counts) ** 2
     return np.sqrt(np.maximum(overall, 0)), [
@@ -185,7 +189,7 @@ def by_group(rows: pd.DataFrame) -> pd.DataFrame:
 
 def doubtful(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows whose own label is least probable when they are left out, if under one in ten."""
-    names, codes = np.unique(rows.label, return_inverse=True)
+    codes, names = pd.factorize(rows.label, sort=True)
     p = rows[[f"p_{name}" for name in names]].to_numpy()
     # With the prior, every hard row of a rare class would look mislabelled.
     even = p / np.bincount(codes)

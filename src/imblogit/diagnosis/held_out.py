@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from imblogit import metrics
-from imblogit.core.arrays import Array, Matrix
+from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.rows import Rows
 from imblogit.diagnosis.model import Model
 from imblogit.diagnosis.targets import against_the_rest
 from imblogit.diagnosis.words import percent, some, span
@@ -28,7 +29,7 @@ class HeldOut:
     notes: list[str]
 
     @classmethod
-    def of(cls, name: str, model: Model, rows: Labelled, X: Matrix, positive: str | None) -> Self:
+    def of(cls, name: str, model: Model, rows: Labelled, X: Rows, positive: str | None) -> Self:
         """X has the training rows. `positive` is given if it was set against the rest."""
         spellings = {loose(name): name for name in model.classes}
         y = pd.Series(rows.labels)
@@ -77,13 +78,16 @@ class HeldOut:
         return " ".join(found), len(found) > 1
 
 
-def _repeated(test: Matrix, training: Matrix) -> int:
+def _repeated(test: Rows, training: Rows) -> int:
     """The test rows that are training rows, if they are more than coincide within the training."""
     if test.shape[1] != training.shape[1]:
         return 0
     key = np.random.default_rng(0).standard_normal((training.shape[1], 4))
-    tree = KDTree(known := training @ key)
+    (known,), (new,) = (
+        each.each_row("Comparing", lambda X: [X @ key]) for each in (training, test)
+    )
+    tree = KDTree(known)
     close = 1e-6 * np.median(np.linalg.norm(known - np.median(known, axis=0), axis=1))
-    repeats: Array = tree.query(test @ key)[0] <= close
+    repeats: Array = tree.query(new)[0] <= close
     by_chance = np.mean(tree.query(known, 2)[0][:, 1] <= close)
     return int(repeats.sum()) if repeats.mean() > 2 * by_chance else 0

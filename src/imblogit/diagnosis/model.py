@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,18 @@ import pandas as pd
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
+from imblogit.core.rows import Rows
 from imblogit.diagnosis.experience import Experience
+from imblogit.diagnosis.familiarity import Lookout
 from imblogit.diagnosis.preprocessing import EarlyPreprocessing, Preprocessing
 from imblogit.diagnosis.scorer import Scorer
+from imblogit.diagnosis.shift import without_shift
 from imblogit.diagnosis.words import Words, percent, some, span, visible
 from imblogit.estimators.rebalanced import checked_objective
 from imblogit.readers.labelled import read_unlabelled
 from imblogit.readers.matching import matched
 from imblogit.readers.sheet import WIDE, Layout, Sheet
+from imblogit.solvers.matrices import row_blocks
 
 # Below this share of the signal, the names more likely fail to match than the genes to exist.
 _LEAST_SIGNAL = 0.03
@@ -29,7 +34,7 @@ class Prediction:
     """`cautions` are the reasons why the stated errors do not apply. X has the model's values."""
 
     table: pd.DataFrame
-    X: Matrix
+    X: Rows
     cautions: list[str]
     notes: list[str]
 
@@ -112,18 +117,21 @@ class Model:
         sheet, columns = matched(sheet, self.namings)
         self._check_enough(sheet, columns)
         steps, known, scorer = self.preprocessing, self.experience, self.scorer
-        X, converted = steps.apply(sheet, columns)
-        notes = [*sheet.notes, *converted]
+        conversion, converted = steps.conversion(sheet, columns)
+        notes, rows, sample = [*sheet.notes, *converted], Rows.of(sheet.X), sheet.surveyed.sample
         if known is None or isinstance(steps, EarlyPreprocessing):
             notes.append("This model's format cannot flag unfamiliar rows; a new diagnosis can.")
-            return Prediction(self.table(sheet, scorer, scorer.logits(X), objective), X, [], notes)
+            rows = rows.then(conversion, len(conversion.wanted))
+            logits, _ = rows.each_row("Predicting", partial(_scored, scorer, None))
+            return Prediction(self.table(sheet, scorer, logits, objective), rows, [], notes)
 
+        X = conversion(sample)
         if steps.base and (padded := known.padding(X, columns[steps.used] >= 0)).any():
             notes.append(f"{padded.sum():,} genes are 0 throughout, and were taken as missing.")
             # Those that the model does not use are padding too, and no part of any total.
-            columns = np.where(sheet.X.sum(axis=0)[columns] == 0, -1, columns)
+            columns = np.where(sample.sum(axis=0)[columns] == 0, -1, columns)
             self._check_enough(sheet, columns)
-            X = steps.apply(sheet, columns)[0]
+            X = (conversion := steps.conversion(sheet, columns)[0])(sample)
         if not (present := columns[steps.used] >= 0).all():
             known, scorer, signal = known.with_only(present, scorer, bool(steps.base))
             if signal < _LEAST_SIGNAL:
@@ -132,15 +140,14 @@ class Model:
                 f"The data has {present.sum():,} of the model's {len(present):,} {words.feature}s, "
                 f"which carry {signal:.0%} of its signal. The others were allowed for."
             )
-        logits = scorer.logits(X)
-        unfamiliar, cautions, remarks = known.judge(X, logits, scorer, present, words)
-        if (
-            recentre
-            and steps.base
-            and len(logits) >= _FEWEST_TO_RECENTRE
-            and unfamiliar.mean() > 0.5
-        ):
-            logits = known.recentred(logits)
+        likeliest = scorer.likeliest(scorer.logits(X))
+        lookout = known.familiarity.lookout(X, likeliest, known.reference, present)
+        rows = rows.then(conversion, X.shape[1])
+        logits, unfamiliar = rows.each_row("Predicting", partial(_scored, scorer, lookout))
+        cautions, remarks = known.judge(logits, unfamiliar, scorer, words)
+        shifted = len(logits) >= _FEWEST_TO_RECENTRE and unfamiliar.mean() > 0.5
+        if recentre and steps.base and shifted:
+            logits = without_shift(known.logits, known.codes, scorer.prevalence, logits)
             remarks.append("The shift that the cells share was taken out; --no-recentre keeps it.")
         error = known.expected(objective)
         notes += remarks
@@ -148,15 +155,17 @@ class Model:
             f"On {words.row}s like the training data's, expect a balanced error of "
             f"{percent(error['error'])} ({span(error['low'], error['high'])})."
         )
-        table = self.table(sheet, scorer, logits, objective).assign(unfamiliar=unfamiliar)
-        return Prediction(table, X, steps.own_scaling(sheet, X) + cautions, notes)
+        table = self.table(sheet, scorer, logits, objective)
+        table["unfamiliar"] = unfamiliar
+        return Prediction(table, rows, steps.own_scaling(sheet, X) + cautions, notes)
 
     def table(self, sheet: Sheet, scorer: Scorer, logits: Array, objective: str) -> pd.DataFrame:
-        columns = [f"p_{name}" for name in self.classes]
-        table = pd.DataFrame(
-            scorer.probabilities(logits), pd.Index(sheet.row_names(), name="id"), columns
-        )
-        table.insert(0, "predicted", self.classes[scorer.decide(logits, objective)])
+        """The probabilities are written over the logits."""
+        predicted, ids = scorer.decide(logits, objective), pd.Index(sheet.row_names(), name="id")
+        for part in row_blocks(logits):
+            logits[part] = scorer.probabilities(logits[part])
+        table = pd.DataFrame(logits, ids, [f"p_{name}" for name in self.classes], copy=False)
+        table.insert(0, "predicted", self.classes[predicted])
         return table
 
     def __repr__(self) -> str:
@@ -180,3 +189,8 @@ class Model:
             f"{sheet.path} lacks {len(absent):,} of the model's {len(needed):,} features: "
             f"{listing(absent)}. Its own begin {theirs}.{remedy * sheet.holds_genes}"
         )
+
+
+def _scored(scorer: Scorer, lookout: Lookout | None, X: Matrix) -> tuple[Array, Array]:
+    logits = scorer.logits(X)
+    return logits, lookout(X, scorer.likeliest(logits)) if lookout else np.zeros(len(logits), bool)

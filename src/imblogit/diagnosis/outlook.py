@@ -9,7 +9,7 @@ import pandas as pd
 from imblogit.core.arrays import Array
 from imblogit.diagnosis.words import percent, span
 from imblogit.estimators.forecasting.blends import BlendForecast
-from imblogit.estimators.forecasting.forecast import interval
+from imblogit.estimators.forecasting.intervals import interval
 
 # The hardest few classes are told of, if their error is at least this.
 _MOST_CLASSES, _HARD = 4, 0.02

@@ -9,7 +9,7 @@ import numpy as np
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.estimators.forecasting.blends import BlendForecast
-from imblogit.estimators.forecasting.forecast import table
+from imblogit.estimators.forecasting.intervals import table
 from imblogit.metrics.errors import balanced_error
 
 # The factors that are tried. Beyond the last, a forecast would no longer change.

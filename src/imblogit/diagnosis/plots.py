@@ -1,111 +1,98 @@
-"""The pictures in the report of `imblogit diagnose`."""
+"""The report's small plots, as the marks that `panel.svg` draws."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
 
 from imblogit.diagnosis.findings import Contest
-from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, OTHERS, key, legend, panels
-from imblogit.diagnosis.words import visible
-
-MOST_PANELS = 16
 
 
-def logits(contests: list[Contest]) -> Figure:
-    figure, cells = _grid(contests, "logit, for the class", "density")
-    for ax, contest in cells:
-        for own, rows in contest.logits.groupby("own"):
-            colour, values = MINORITY if own else MAJORITY, rows[["training", "left_out"]]
-            edges = np.histogram_bin_edges(values, int(np.clip(1.6 * np.sqrt(len(rows)), 6, 40)))
-            heights = np.histogram(rows.training, edges, density=True)[0]
-            ax.stairs(heights, edges, fill=True, color=colour, alpha=0.35, linewidth=0)
-            ax.stairs(*np.histogram(rows.left_out, edges, density=True), color=colour)
-        ax.axvline(0, color=INK, linewidth=0.7)
-        ax.set_title(f"{_short(contest.name)}\nagainst {_short(contest.rival)}", parse_math=False)
-        ax.set_yticks([])
-        ax.spines["left"].set_visible(False)
-    classes = {"the class": Patch(color=MINORITY), "its rival": Patch(color=MAJORITY)}
-    legend(
-        figure,
-        classes | {"training": Patch(color=GREY, alpha=0.45, linewidth=0), "left out": key(GREY)},
+@dataclass(frozen=True)
+class Axis:
+    """`ticks` maps positions to their labels."""
+
+    label: str
+    low: float
+    high: float
+    ticks: dict[float, str]
+
+    @classmethod
+    def over(cls, label: str, low: float, high: float, form: str = "{:g}") -> "Axis":
+        """With up to five round ticks."""
+        high = high if high > low else low + 1
+        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((high - low) / 4))
+        step = steps[np.argmax(4.5 * steps >= high - low)]
+        ticks = step * np.arange(np.ceil(low / step), np.floor(high / step + 1e-9) + 1) + 0.0
+        return cls(label, low, high, {tick: form.format(tick) for tick in ticks})
+
+    def share(self, values: ArrayLike) -> Any:
+        return np.clip((np.asarray(values) - self.low) / (self.high - self.low), 0, 1)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Each of the `marks` has a class of the page's style sheet, and its points' x and y."""
+
+    title: str
+    x: Axis
+    y: Axis
+    marks: list[tuple[str, Any, Any]]
+
+
+def logits(contest: Contest) -> Panel:
+    marks: list[tuple[str, Any, Any]] = []
+    for own, rows in contest.logits.groupby("own"):
+        bins = int(np.clip(1.6 * np.sqrt(len(rows)), 6, 40))
+        edges = np.histogram_bin_edges(rows[["training", "left_out"]], bins)
+        for kind, values in (("area", rows.training), ("line", rows.left_out)):
+            heights = np.pad(np.histogram(values, edges, density=True)[0].repeat(2), 1)
+            marks.append((f"{kind} {'own' if own else 'rival'}", edges.repeat(2), heights))
+    x, top = np.concatenate([m[1] for m in marks]), 1.05 * max(m[2].max() for m in marks)
+    axes = (
+        Axis.over("logit, for the class", min(x.min(), 0), max(x.max(), 0)),
+        Axis("density", 0, top, {}),
     )
-    return figure
-
-
-def trade_off(contests: list[Contest]) -> Figure:
-    figure, cells = _grid(contests, "false positive rate", "share of the class missed")
-    for ax, contest in cells:
-        curve = contest.trade_off
-        ax.step(curve.false_positive_rate, curve.error, color=INK, where="post", clip_on=True)
-        ax.plot(*contest.operating_point, "o", color=OTHERS[0], markersize=6, clip_on=False)
-        ax.set(xlim=(0, min(1, max(0.05, 4 * contest.operating_point[0]))), ylim=(0, 1))
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_formatter(PercentFormatter(1, decimals=0))
-        ax.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
-    return figure
-
-
-def shape(contests: list[Contest]) -> Figure:
-    figure, cells = _grid(contests, "Gaussian quantile", "left-out logit, standardised")
-    for ax, contest in cells:
-        ax.axline((0, 0), slope=1, color=GREY, linestyle=":")
-        ax.plot(contest.quantiles.gaussian, contest.quantiles.observed, ".", color=MINORITY)
-    return figure
-
-
-def reliability(bins: pd.DataFrame) -> Figure:
-    figure, [[ax]] = panels(1, 1, 3, 3.4)
-    ax.plot([0, 1], [0, 1], color=GREY, linestyle=":")
-    ax.errorbar(
-        bins.confidence,
-        bins.frequency,
-        np.array([bins.frequency - bins.low, bins.high - bins.frequency]),
-        fmt="o",
-        color=OTHERS[0],
+    return Panel(
+        f"{contest.name} against {contest.rival}", *axes, [*marks, ("line", [0, 0], [0, top])]
     )
-    ax.set(xlabel="stated probability", ylabel="share that had the class", aspect="equal")
-    return figure
 
 
-def more_rows(outlooks: dict[str, dict], row: str) -> Figure:
-    figure, [axes] = panels(1, len(outlooks), 2.1, min(0.8 + 2.2 * len(outlooks), 7), sharey=True)
-    for ax, (name, curve) in zip(axes, outlooks.items(), strict=True):
-        ax.fill_between(curve["n"], curve["low"], curve["high"], color=OTHERS[0], alpha=0.2, lw=0)
-        ax.plot(curve["n"], curve["error"], color=OTHERS[0])
-        ax.plot(curve["rows"], curve["error"][curve["n"].index(curve["rows"])], "o", color=INK)
-        ax.set(xscale="log", xlabel=f"its training {row}s")
-        ticks = curve["rows"] * np.array([1, 2, 4, 8])
-        ax.set_xticks(ticks, [f"{n / 1000:.0f}k" if n >= 10_000 else str(n) for n in ticks])
-        ax.set_xticks([], minor=True)
-        ax.set_title(_short(name), parse_math=False)
-    axes[0].set(ylabel="error", ylim=(0, None))
-    axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes[0].locator_params("y", nbins=5, steps=[1, 2, 5, 10])
-    return figure
+def trade_off(contest: Contest) -> Panel:
+    curve, (rate, error) = contest.trade_off, contest.operating_point
+    x = Axis.over("false positive rate", 0, min(1, max(0.04, 4 * rate)), "{:.0%}")
+    curve = curve[curve.false_positive_rate <= x.high]
+    steps = curve.false_positive_rate.repeat(2)[1:], curve.error.repeat(2)[:-1]
+    marks = [("line", *steps), ("dots large found", [rate], [error])]
+    return Panel(contest.name, x, Axis.over("share missed", 0, 1, "{:.0%}"), marks)
 
 
-def _grid(contests: list[Contest], x: str, y: str) -> tuple[Figure, Iterator[tuple[Axes, Contest]]]:
-    contests = contests[:MOST_PANELS]
-    columns = min(len(contests), 4)
-    rows = -(-len(contests) // columns)
-    figure, axes = panels(
-        rows, columns, *((2.9, 4.6) if len(contests) == 1 else (0.8 + 1.4 * rows, 7))
-    )
-    for ax in axes.flat[len(contests) :]:
-        ax.set_visible(False)
-    for index, (ax, contest) in enumerate(zip(axes.flat, contests, strict=False)):
-        ax.set_title(_short(contest.name), parse_math=False)
-        if index + columns >= len(contests):
-            ax.set_xlabel(x)
-    figure.supylabel(y)
-    return figure, zip(axes.flat, contests, strict=False)
+def shape(contest: Contest) -> Panel:
+    gaussian, observed = contest.quantiles.gaussian, contest.quantiles.observed
+    x, reach = Axis.over("Gaussian quantile", -2.5, 2.5), max(1.1 * observed.abs().max(), 2.5)
+    marks = [("line guide", [-2.5, 2.5], [-2.5, 2.5]), ("dots own", gaussian, observed)]
+    return Panel(contest.name, x, Axis.over("left-out logit", -reach, reach), marks)
 
 
-def _short(name: str) -> str:
-    name = " ".join(visible(name).split())
-    return name if len(name) <= 22 else name[:21] + "…"
+def reliability(bins: pd.DataFrame) -> Panel:
+    axes = (Axis.over(label, 0, 1, "{:.0%}") for label in ("stated probability", "true share"))
+    marks: list[tuple[str, Any, Any]] = [("line guide", [0, 1], [0, 1])]
+    marks += [("line found", [b.confidence] * 2, [b.low, b.high]) for b in bins.itertuples()]
+    marks += [("dots large found", bins.confidence, bins.frequency)]
+    return Panel("", next(axes), next(axes), marks)
+
+
+def more_rows(name: str, curve: dict[str, Any], row: str) -> Panel:
+    n, rows = np.log2(curve["n"]), curve["rows"]
+    ticks = {
+        np.log2(t): f"{t / 1000:.0f}k" if t >= 10_000 else str(t) for t in rows * 2 ** np.arange(4)
+    }
+    marks = [
+        ("area found", np.append(n, n[::-1]), curve["low"] + curve["high"][::-1]),
+        ("line found", n, curve["error"]),
+        ("dots large", [np.log2(rows)], [curve["error"][curve["n"].index(rows)]]),
+    ]
+    y = Axis.over("error", 0, min(max(*curve["high"], 0.04), 1), "{:.0%}")
+    return Panel(name, Axis(f"its training {row}s", n[0], n[-1], ticks), y, marks)

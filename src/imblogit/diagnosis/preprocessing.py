@@ -1,23 +1,23 @@
 """Normalisation and feature selection, and their repetition on new data. No label is used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
-from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
-from imblogit.diagnosis.scales import Scale, linear, logged, share_of_whole
+from imblogit.core.rows import Rows
+from imblogit.diagnosis.genes import Moments, select
+from imblogit.diagnosis.scales import Conversion, Scale, share_of_whole
 from imblogit.diagnosis.words import Words
 from imblogit.readers.sheet import WIDE, Sheet
+from imblogit.solvers.matrices import values_of
 
-TOTAL, GENES = 10_000, 2000
+TOTAL = 10_000
 # Normalised rows are left as they are if their usual total is within this factor of the model's.
 _SAME_TOTAL = 1.5
-_MEAN_BINS = 20
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,13 @@ class Preprocessing:
     @classmethod
     def fit(
         cls, sheet: Sheet, normalise: bool | None, top_features: int | None
-    ) -> tuple[Self, Matrix, list[str]]:
+    ) -> tuple[Self, Rows, list[str]]:
         """Also the model's values of these rows, and notes on what was done."""
-        scale, whole, d = Scale.of(sheet.X), share_of_whole(sheet.X), len(sheet.features)
-        X, base, notes = _normalised(sheet, scale, normalise)
-        one_total = X is not sheet.X or (scale is not None and scale.evidence == "totals")
+        survey, d = sheet.surveyed, len(sheet.features)
+        scale, whole = Scale.of(survey), share_of_whole(survey.sample)
+        base, total, notes = _normalisation(sheet, scale, normalise)
+        conversion = Conversion(np.arange(d), 0 if total else base, base, total)
+        one_total = bool(total) or (scale is not None and scale.evidence == "totals")
         if whole > 0.99 and not base and d >= WIDE:
             notes.append("The values look like counts, and were kept; --normalise scales them.")
         if scale is None and "raw" in sheet.matrices and sheet.holds_genes:
@@ -54,49 +56,47 @@ class Preprocessing:
                 "The values are centred, so the model suits only cells that were scaled with "
                 "these. To annotate other data, use --matrix raw."
             )
-        x = linear(X, base) if base else None
-        profile = np.empty(0) if x is None else x.sum(axis=0) / np.count_nonzero(x.sum(axis=1))
-        used, how = _select(sheet, X, x, top_features)
+        moments = Moments.of(sheet, conversion)
+        profile = moments.means[1] / (moments.filled or 1) if base else np.empty(0)
+        used, how = select(sheet, moments, bool(base), top_features)
         if len(used) < d:
-            X, noun = X[:, used], Words.of(sheet).feature
+            noun = Words.of(sheet).feature
             notes.append(f"Of {d:,} {noun}s, {len(used):,} were used: {how}. See --top-features.")
-        came = whole, scale is None, sheet.holds_genes, abs(X).sum() / X.shape[0] / len(used)
-        return cls(used, base, profile, one_total, *came), X, notes
+        came = whole, scale is None, sheet.holds_genes, moments.sizes[used].mean()
+        rows = Rows.of(sheet.X).then(replace(conversion, wanted=used), len(used))
+        return cls(used, base, profile, one_total, *came), rows, notes
 
-    def apply(self, sheet: Sheet, columns: Array) -> tuple[Matrix, list[str]]:
-        """The model's values of the used features that are among the sheet's `columns`."""
-        scale, present = Scale.of(sheet.X), columns >= 0
+    def conversion(self, sheet: Sheet, columns: Array) -> tuple[Conversion, list[str]]:
+        """To the model's values of the used features that are among the sheet's `columns`."""
+        scale, present, X = Scale.of(sheet.surveyed), columns >= 0, sheet.surveyed.sample
         wanted = columns[self.used][present[self.used]]
         if not self.base:
             self._check_alike(sheet, scale)
-            return sheet.X[:, wanted], []
+            return Conversion(wanted), []
         if scale is None:
             raise InputError(
                 f"{sheet.path} has negative values, as after scaling or batch correction, which "
                 "cannot be turned back into counts. Give counts or log-normalised values; --matrix "
                 "chooses among a file's matrices."
             )
-        x = linear(sheet.X, scale.base)
-        totals, target = (
-            x @ np.bincount(columns[present], minlength=x.shape[1]),
-            self.profile[present].sum(),
+        target, counted = self.profile[present].sum(), np.isin(np.arange(X.shape[1]), columns)
+        ratio = (
+            np.median(Conversion(np.flatnonzero(counted), scale.base).linear(X).sum(axis=1))
+            / target
         )
-        ratio = np.median(totals) / target
         # A total over only some genes varies with the cell's type, so it is a last resort.
         exact = self.one_total and target > 0.9 * self.profile.sum()
-        if scale.base and not exact and 1 / _SAME_TOTAL < ratio < _SAME_TOTAL:
-            factors = np.ones(len(totals))
-        else:
-            factors = _factors(totals, target)
-        unchanged = scale.base == self.base and abs(np.median(factors) - 1) < 0.01
+        kept = bool(scale.base) and not exact and 1 / _SAME_TOTAL < ratio < _SAME_TOTAL
+        unchanged = scale.base == self.base and (kept or abs(ratio - 1) < 0.01)
         notes = [f"The values are {scale}, and were converted to the model's scale."]
-        return logged(x[:, wanted], factors, self.base), notes * (not unchanged)
+        found = Conversion(wanted, scale.base, self.base, target * (not kept), counted)
+        return found, notes * (not unchanged)
 
     def _check_alike(self, sheet: Sheet, scale: Scale | None) -> None:
         """Values that the model took as they came cannot be converted."""
         if not (self.genes or sheet.holds_genes or len(self.used) >= WIDE):
             return
-        whole, fractional = share_of_whole(sheet.X), scale == Scale(0, "size")
+        whole, fractional = share_of_whole(sheet.surveyed.sample), scale == Scale(0, "size")
         if abs(whole - self.whole) > 0.7 and not (fractional and self.whole > whole):
             raise mismatch(sheet, "raw counts", in_model=self.whole > whole)
         if self.genes and self.signed != (scale is None):
@@ -127,38 +127,37 @@ class EarlyPreprocessing:
     base: float
     counts: bool
 
-    def apply(self, sheet: Sheet, columns: Array) -> tuple[Matrix, list[str]]:
-        X = sheet.X[:, columns if self.base else columns[self.used]]
-        values = X.data if sparse.issparse(X) else X
+    def conversion(self, sheet: Sheet, columns: Array) -> tuple[Conversion, list[str]]:
+        values = values_of(sheet.surveyed.sample[:, columns if self.base else columns[self.used]])
         counts = bool(np.all((values >= 0) & (values % 1 == 0)))
         if (self.base or sheet.holds_genes) and counts != self.counts:
             raise mismatch(sheet, "raw counts", in_model=self.counts)
-        if self.base and X.min() < 0:
+        if self.base and sheet.surveyed.low < 0:
             raise InputError(f"{sheet.path} has negative values, so it cannot be normalised.")
-        return logged(X, _factors(X.sum(axis=1), TOTAL), self.base)[
-            :, self.used
-        ] if self.base else X, []
+        counted = np.isin(np.arange(sheet.X.shape[1]), columns)
+        return Conversion(columns[self.used], 0, self.base, TOTAL * bool(self.base), counted), []
 
 
-def _normalised(
+def _normalisation(
     sheet: Sheet, scale: Scale | None, normalise: bool | None
-) -> tuple[Matrix, float, list[str]]:
-    """The values and the base of their logarithm, which is 0 unless they are normalised counts."""
+) -> tuple[float, float, list[str]]:
+    """The base of the model's logarithm, and any total to scale each row to first; or else 0."""
     if normalise and scale is None:
         raise InputError(f"{sheet.path} has negative values, so it cannot be normalised.")
     if scale is None or normalise is False:
-        return sheet.X, 0.0, []
-    like_counts = scale.evidence != "size" or (sheet.holds_genes and _share_of_zeros(sheet.X) > 0.2)
+        return 0.0, 0, []
+    X = sheet.surveyed.sample
+    sparse_genes = sheet.holds_genes and (X != 0).sum() < 0.8 * X.shape[0] * X.shape[1]
+    like_counts = scale.evidence != "size" or sparse_genes
     if scale.base and like_counts:
-        notes = [f"The values are already {scale}, and were kept."]
-        return sheet.X, scale.base, notes * bool(normalise)
+        return scale.base, 0, [f"The values are already {scale}, and were kept."] * bool(normalise)
     if not (normalise or (sheet.holds_genes and like_counts)):
-        return sheet.X, 0.0, []
+        return 0.0, 0, []
     note = (
         f"The values are {'treated as counts' if scale.base else scale}, so each row was "
         f"normalised to a total of {TOTAL:,} and log1p-transformed."
     )
-    return logged(sheet.X.copy(), _factors(sheet.X.sum(axis=1), TOTAL), np.e), np.e, [note]
+    return np.e, TOTAL, [note]
 
 
 def mismatch(sheet: Sheet, kind: str, *, in_model: bool) -> InputError:
@@ -169,41 +168,3 @@ def mismatch(sheet: Sheet, kind: str, *, in_model: bool) -> InputError:
         f"{first} holds {kind} and {second} does not. Choose the matching values with --matrix, or "
         "fit the model to counts with --normalise, after which any usual scale is converted."
     )
-
-
-def variances(X: Matrix) -> Array:
-    return mean_variance_axis(X, 0)[1] if sparse.issparse(X) else X.var(axis=0)
-
-
-def dispersions(x: Matrix) -> Array:
-    """log(variance / mean), standardised among genes of like mean: scanpy's "seurat" flavour."""
-    means = x.mean(axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = pd.Series(np.log(variances(x) / means)).replace(-np.inf, np.nan)
-    peers = logs.groupby(pd.cut(np.log1p(means), _MEAN_BINS, labels=False))
-    standardised = (logs - peers.transform("mean")) / peers.transform("std")
-    return standardised.where(peers.transform("count") != 1, 1).fillna(-np.inf).to_numpy()
-
-
-def _select(sheet: Sheet, X: Matrix, x: Matrix | None, top: int | None) -> tuple[Array, str]:
-    """Variance finds the markers of common types, and dispersion those of rare ones."""
-    marked = None if sheet.var is None else sheet.var.get("highly_variable")
-    if top is None and marked is not None and marked.dtype.kind == "b" and marked.sum() > 1:
-        return np.flatnonzero(marked.fillna(False)), "those marked in var.highly_variable"
-    top = GENES * sheet.holds_genes if top is None else top
-    if not 0 < top < X.shape[1]:
-        return np.arange(X.shape[1]), "all"
-    measures, how = [variances(X)], "the most variable"
-    if x is not None:
-        measures.append(dispersions(x))
-        how = "half for their variance, and half for their dispersion"
-    ranks = np.argsort(np.argsort(-np.array(measures), kind="stable"))
-    return np.sort(np.argsort(ranks.min(axis=0), kind="stable")[:top]), how
-
-
-def _factors(totals: Array, target: float) -> Array:
-    return target / np.where(totals > 0, totals, np.inf)
-
-
-def _share_of_zeros(X: Matrix) -> float:
-    return 1 - (X != 0).sum() / X.shape[0] / X.shape[1]

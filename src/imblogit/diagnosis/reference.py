@@ -8,12 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.solvers.classes import Classes
-from imblogit.solvers.matrices import dense, evenly
-from imblogit.solvers.robust import Units, row_weights
+from imblogit.solvers.matrices import dense, evenly, leading_directions
 
 # More factors than this, or from more rows, change the use of missing genes by next to nothing.
 _FACTORS, _FACTOR_ROWS = 60, 5000
@@ -31,9 +29,8 @@ class Reference:
     factors: Array  # r × d
 
     @classmethod
-    def of(cls, X: Matrix, codes: Array, genes: bool) -> Self:
+    def of(cls, X: Matrix, codes: Array, weights: Array, genes: bool) -> Self:
         """Only `genes` are in one unit, and can share a floor."""
-        weights = row_weights(Units.of(X).apply(X), codes)
         classes, counts = Classes(X, codes, weights), np.bincount(codes)
         scatter = (
             np.maximum(dense(classes.averaging @ X**2) - classes.means**2, 0) * counts[:, None]
@@ -53,9 +50,11 @@ class Reference:
             return reference
         # A rare class's ways of varying count for more than its share, but not for an equal one.
         say, deviations = weights[rows] / np.sqrt(counts[codes[rows]]), np.sqrt(reference.pooled())
-        residuals = (dense(X[rows]) - classes.means[codes[rows]]) / deviations
+        residuals = dense(X[rows])
+        residuals -= classes.means[codes[rows]]
+        residuals /= deviations
         residuals *= np.sqrt(say / say.sum())[:, None]
-        _, s, V = randomized_svd(residuals.astype(np.float32), rank + 1, n_iter=3, random_state=0)
+        s, V = leading_directions(residuals, rank + 1)
         # The first direction that is left out stands for noise.
         return replace(
             reference, factors=np.sqrt(s[:-1, None] ** 2 - s[-1] ** 2) * V[:-1] * deviations

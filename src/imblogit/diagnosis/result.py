@@ -14,11 +14,12 @@ from imblogit.core.files import refuse_overwriting, whole
 from imblogit.diagnosis.findings import Findings
 from imblogit.diagnosis.model import Model
 from imblogit.diagnosis.planning import plan
+from imblogit.diagnosis.report import render
 from imblogit.diagnosis.spreadsheet import write_csv
 from imblogit.diagnosis.storage import save
 from imblogit.estimators.forecasting.blends import ONLY_BALANCED, BlendForecast
 
-OUTPUTS = ("report.html", "summary.json", "logits.csv", "model.npz")
+OUTPUTS = ("report.html", "summary.json", "logits.csv", "logits.parquet", "model.npz")
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,9 +52,6 @@ class Diagnosis:
     @cached_property
     def report(self) -> str:
         """One self-contained HTML page."""
-        # Matplotlib loads only if a report is asked for.
-        from imblogit.diagnosis.report import render
-
         return render(self.findings, self.summary, self.rows)
 
     def plan(self, target_error: float) -> dict[str, Any]:
@@ -62,16 +60,24 @@ class Diagnosis:
             raise InputError(ONLY_BALANCED)
         return plan(self.forecast, self.model.classes, target_error)
 
-    def save(self, folder: str | Path) -> None:
-        """Write report.html, summary.json, logits.csv and model.npz, all together or not at all."""
+    def save(self, folder: str | Path, *, parquet: bool = False) -> None:
+        """Write report.html, summary.json, logits.csv and model.npz, all together or not at all.
+
+        With `parquet`, logits.parquet takes the place of logits.csv.
+        """
         folder, page = Path(folder).expanduser(), self.report
         refuse_overwriting([folder / name for name in OUTPUTS], self.inputs)
         with whole(folder) as draft:
             draft.mkdir()
             (draft / "report.html").write_text(page, encoding="utf-8")
             (draft / "summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")
-            write_csv(self.rows, draft / "logits.csv")
+            if parquet:
+                self.rows.to_parquet(draft / "logits.parquet", index=False)
+            else:
+                write_csv(self.rows, draft / "logits.csv")
             save(self.model, draft / "model.npz")
+        # An earlier run's would not go with this model.
+        (folder / ("logits.csv" if parquet else "logits.parquet")).unlink(missing_ok=True)
 
     def __repr__(self) -> str:
         return "\n".join(self.summary["verdict"] + [f"Note: {n}" for n in self.summary["notes"]])

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from imblogit import metrics
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
+from imblogit.core.executors import connected, together
 from imblogit.core.files import check_writable, refuse_overwriting
 from imblogit.diagnosis import targets
 from imblogit.diagnosis.experience import Experience
@@ -59,6 +61,8 @@ def diagnose(
     test_labels: Any = None,
     test_matrix: str | None = None,
     out: str | Path | None = None,
+    parquet: bool = False,
+    dask: str | None = None,
 ) -> Diagnosis:
     """Fit a rebalanced classifier, and find its honest errors on new rows.
 
@@ -81,7 +85,8 @@ def diagnose(
     )
     layout, objective = Layout(matrix, id_column, header, transpose), checked_objective(objective)
     style = "{desc} {bar:12} {n}/{total} [{elapsed}]"
-    with tqdm(total=3, desc="Reading", leave=False, bar_format=style, disable=None) as progress:
+    stages = tqdm(total=3, desc="Reading", leave=False, bar_format=style, disable=None)
+    with stages as progress, connected(dask):
         named: dict[str, Any] = {"label": label, "labels_header": labels_header}
         rows = read_labelled(data, layout, labels=labels, groups=groups, not_ids=keep, **named)
         rows = targets.without_ignored(rows, ignore)
@@ -94,26 +99,28 @@ def diagnose(
         _advance(progress, "Fitting" if groups is None else f"Fitting without each {groups}")
         steps, X, notes = Preprocessing.fit(rows.sheet, normalise, top_features)
         fit = targets.requested(rows.labels, positive, objective, recall, false_positive_rate)
-        fit.fit(X, rows.labels, rows.groups)
+        trained, training = fit.fit_and_score(X, rows.labels, rows.groups)
 
         _advance(progress, "Examining")
-        codes = pd.Index(fit.classes_).get_indexer(rows.labels)
-        known = Experience.of(fit, X, codes, rows.groups, bool(steps.base))
+        known, forecast, more_groups = together(
+            partial(Experience.of, fit, trained, bool(steps.base)),
+            partial(BlendForecast, fit, trained) if is_balanced(fit) else lambda: None,
+            partial(gain_from_groups, trained),
+        )
+        codes = trained.codes
+        del trained
         names = [rows.sheet.features] if rows.sheet.var is None else namings(rows.sheet)
         where = matrix or "", id_column or ""
         model = Model(fit.classes_, names, steps, Scorer.of(fit), objective, known, *where)
-        training, used = fit.decision_function(X), np.array(names[0], object)[steps.used]
+        used = np.array(names[0], object)[steps.used]
         findings = examine(fit, training, codes, used, known.reference)
         table = _logit_table(model, fit, rows, training)
         summary = _summary(findings, fit, table) | vars(Words.of(rows.sheet))
         summary |= {"data": _name(data), "features": len(used), "groups": groups, "test": None}
         summary |= {"normalised": bool(steps.base), "unlabelled_rows": rows.unlabelled}
-        forecast = BlendForecast(fit, codes, X, np.arange(len(codes))) if is_balanced(fit) else None
         hard = outlooks(forecast, fit.classes_) if forecast else []
         summary["more_rows"] = forecast and {each.name: each.plain(summary["row"]) for each in hard}
-        summary["more_groups"] = (
-            None if rows.groups is None else gain_from_groups(X, codes, rows.groups)
-        )
+        summary["more_groups"] = more_groups
         classes, notes = findings.classes, [*rows.sheet.notes, *notes]
         if copies := len(table) - classes.n.sum():
             notes.append(
@@ -144,7 +151,7 @@ def diagnose(
         classes, findings.confusion, table, model, summary, findings, forecast, inputs
     )
     if out is not None:
-        result.save(out)
+        result.save(out, parquet=parquet)
     return result
 
 
@@ -166,17 +173,18 @@ def _logit_table(
     model: Model, fit: RebalancedClassifier, rows: Labelled, training: Array
 ) -> pd.DataFrame:
     """Each row's training and left-out logits, and the prediction that goes with the latter."""
-    table = model.table(rows.sheet, model.scorer, left_out_logits(fit), fit.objective).reset_index()
+    table = model.table(rows.sheet, model.scorer, left_out_logits(fit), fit.objective)
+    table.reset_index(inplace=True)
     table.insert(1, "label", rows.labels)
     if rows.groups is not None:
         table.insert(2, "group", rows.groups)
-    logits = [
-        pd.DataFrame(
-            np.outer(values, [-1, 1]) if values.ndim == 1 else values, columns=fit.classes_
-        ).add_prefix(f"{kind}_logit_")
-        for kind, values in (("training", training), ("loo", fit.loo_decision_))
-    ]
-    return pd.concat([table, *logits], axis=1)
+    parts = []
+    for kind, values in (("training", training), ("loo", fit.loo_decision_)):
+        values = np.outer(values, [-1, 1]) if values.ndim == 1 else values
+        parts.append(
+            pd.DataFrame(values, columns=[f"{kind}_logit_{c}" for c in fit.classes_], copy=False)
+        )
+    return pd.concat([table, *parts], axis=1)
 
 
 def _plain(table: pd.DataFrame) -> dict[str, Any]:

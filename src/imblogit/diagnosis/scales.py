@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.solvers.matrices import evenly
+from imblogit.readers.survey import Survey
+from imblogit.solvers.matrices import evenly, values_of, with_values
 
 _BASES = {np.e: "log1p", 2.0: "log2(1 + x)", 10.0: "log10(1 + x)"}
 _SAMPLE_ROWS = 200
@@ -29,15 +30,16 @@ class Scale:
     evidence: str
 
     @classmethod
-    def of(cls, X: Matrix) -> Self | None:
+    def of(cls, survey: Survey) -> Self | None:
         """None if there are negative values, which no scale of counts has."""
-        if X.min() < 0:
+        if survey.low < 0:
             return None
+        X = survey.sample
         sample = sparse.csr_array(X[evenly(X.shape[0], _SAMPLE_ROWS)])
         rows = [row[row > 0] for row in np.split(sample.data, sample.indptr[1:-1]) if row.any()]
         if not rows or share_of_whole(X) > 0.5:
             return cls(0, "whole")
-        logged = X.max() <= _LARGEST_LOGARITHM
+        logged = survey.high <= _LARGEST_LOGARITHM
         for evidence, misfit in (("totals", _spread_of_totals), ("multiples", _off_multiples)):
             bases = [0, *_BASES] if logged else [0]
             misfits = [misfit([_undone(row, base) for row in rows]) for base in bases]
@@ -63,23 +65,43 @@ def share_of_whole(X: Matrix) -> float:
     return float(np.mean((values % 1 == 0) & (values >= 0))) if values.size else 1.0
 
 
-def linear(X: Matrix, base: float) -> Matrix:
-    """A copy of X with the logarithm undone."""
-    X = X.copy()
-    values = X.data if sparse.issparse(X) else X
-    values[...] = _undone(values, base)
-    return X
+@dataclass(frozen=True)
+class Conversion:
+    """From a block of a file's rows to a model's values: the columns `wanted`, on its scale.
 
+    The logarithm in the base `old` is undone, each row is scaled so that its `counted` columns sum
+    to `total`, and the logarithm in the base `new` is taken. A 0 leaves out its step.
+    """
 
-def logged(X: Matrix, factors: Array, base: float) -> Matrix:
-    """log(1 + factor·x) for each row, written over X."""
-    if sparse.issparse(X):
-        values, factors = X.data, np.repeat(factors, np.diff(X.indptr))
-    else:
-        values, factors = X, factors[:, None]
-    np.log1p(np.multiply(values, factors, out=values), out=values)
-    values /= np.log(base)
-    return X
+    wanted: Array
+    old: float = 0
+    new: float = 0
+    total: float = 0
+    counted: Array | None = None
+
+    def __call__(self, X: Matrix) -> Matrix:
+        if not self.total and self.old == self.new:
+            return self._selected(X)
+        return self.logged(self.linear(X))
+
+    def linear(self, X: Matrix) -> Matrix:
+        """The values before the new logarithm."""
+        x = with_values(X, _undone(values_of(X), self.old)) if self.old else X
+        if not self.total:
+            return self._selected(x)
+        totals, x = self.totals(x), self._selected(x)
+        factors = self.total / np.where(totals > 0, totals, np.inf)
+        factors = np.repeat(factors, np.diff(x.indptr)) if sparse.issparse(x) else factors[:, None]
+        return with_values(x, values_of(x) * factors)
+
+    def logged(self, x: Matrix) -> Matrix:
+        return with_values(x, np.log1p(values_of(x)) / np.log(self.new)) if self.new else x
+
+    def totals(self, x: Matrix) -> Array:
+        return x @ (np.ones(x.shape[1]) if self.counted is None else self.counted)
+
+    def _selected(self, X: Matrix) -> Matrix:
+        return X if np.array_equal(self.wanted, np.arange(X.shape[1])) else X[:, self.wanted]
 
 
 def _undone(values: Array, base: float) -> Array:

@@ -34,6 +34,9 @@ class Scorer:
     def probabilities(self, logits: Array) -> Array:
         return probabilities(logits, self.floors, self.prevalence)
 
+    def likeliest(self, logits: Array) -> Array:
+        return np.argmax(logits + np.log(self.prevalence), axis=1)
+
     def decide(self, logits: Array, objective: str) -> Array:
         return np.argmax(logits + self.shifts[objective], axis=1)
 

@@ -4,11 +4,14 @@ import numpy as np
 from scipy.special import softmax
 
 from imblogit.core.arrays import Array
+from imblogit.solvers.matrices import evenly
 
 # Expectation-maximisation settles well within this many rounds.
 _ROUNDS = 30
 # Another protocol's depth shrinks or stretches the scores by less than this factor.
 _MOST_GAIN = 2
+# This many rows show a shift to a hundredth of a deviation.
+MOST_ROWS = 50_000
 
 
 def drift(known: Array, weights: Array, new: Array) -> float:
@@ -30,20 +33,20 @@ def drift(known: Array, weights: Array, new: Array) -> float:
     return total / len(new)
 
 
-def without_shift(known: Array, codes: Array, counts: Array, new: Array) -> Array:
+def without_shift(known: Array, codes: Array, shares: Array, new: Array) -> Array:
     """(new − b) / g, for the likeliest b and g if new rows of class k have the scores g·m_k + b.
 
-    m_k and the noise are those of the `known` left-out scores, of classes with these `counts`. The
+    m_k and the noise are those of the `known` left-out scores, of classes with these `shares`. The
     new classes' shares are free, so that a different make-up is not mistaken for a shift.
     """
     known, new = (scores - scores.mean(axis=1, keepdims=True) for scores in (known, new))
-    means = np.array([known[codes == k].mean(axis=0) for k in range(len(counts))])
-    residuals, weights = known - means[codes], (counts / counts.sum() / np.bincount(codes))[codes]
+    means = np.array([known[codes == k].mean(axis=0) for k in range(len(shares))])
+    residuals, weights = known - means[codes], (shares / np.bincount(codes))[codes]
     values, vectors = np.linalg.eigh(residuals.T * weights @ residuals)
     varying = values > 1e-9 * values[-1]
     whitening = vectors[:, varying] / np.sqrt(values[varying])
-    z, m, n = new @ whitening, means @ whitening, len(new)
-    shares, b, g = counts / counts.sum(), np.zeros(z.shape[1]), 1.0
+    z, m = new[evenly(len(new), MOST_ROWS)] @ whitening, means @ whitening
+    n, b, g = len(z), np.zeros(z.shape[1]), 1.0
     for _ in range(_ROUNDS):
         squares = np.sum(m**2, axis=1)
         p = softmax(g * (z - b) @ m.T - g**2 * squares / 2 + np.log(shares + 1e-4), axis=1)

@@ -1,5 +1,6 @@
 """The saved model: plain arrays in an .npz, with a format version and no pickle."""
 
+import math
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -100,9 +101,8 @@ def _model(saved: dict[str, Array]) -> Model:
         [np.zeros(count)],
     )
     if saved["format"] < 3:
-        steps = EarlyPreprocessing(
-            saved["used"], np.e * bool(saved["normalise"]), bool(saved["counts"])
-        )
+        base = math.e * bool(saved["normalise"])
+        steps = EarlyPreprocessing(saved["used"], base, bool(saved["counts"]))
     else:
         namings, objective = namings + saved["other_names"].tolist(), str(saved["objective"])
         steps, shifts = built(Preprocessing), list(saved["objective_shifts"])

@@ -78,7 +78,9 @@ def confounders(rows: Labelled, label: str | None) -> list[str]:
     if len(rows.sheet.features) > 50:
         columns = columns.drop(columns=rows.sheet.features, errors="ignore")
     for name, column in columns.items():
-        levels = pd.factorize(column.astype(str))[0]
+        levels = pd.factorize(
+            column if column.dtype != object else column.astype(str), use_na_sentinel=False
+        )[0]
         fewest = labels.nunique() if is_group_name(name) else 2 * labels.nunique()
         if loose(name) == loose(label or "label") or _FINER_LABELS.search(name):
             continue
@@ -96,7 +98,7 @@ def requested(
     false_positive_rate: float | None,
 ) -> RebalancedClassifier:
     """The classifier's rates are the rarer class's, and the user's are the positive class's."""
-    classes, codes = np.unique(y, return_inverse=True)
+    codes, classes = pd.factorize(y, sort=True)
     if positive is not None and len(classes) == 2 and classes[rarer_class(codes)] != positive:
         recall, false_positive_rate = (rate and 1 - rate for rate in (false_positive_rate, recall))
     return RebalancedClassifier(

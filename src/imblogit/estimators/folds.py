@@ -35,7 +35,7 @@ def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     return numbers
 
 
-def pack(groups: Array, codes: Array, most: int = 10) -> Array:
+def pack(groups: Array, codes: Array, most: int) -> Array:
     """Each row's fold: its group, or with more than `most` groups, an even share of each class."""
     if groups.max() < most:
         return groups
@@ -60,23 +60,10 @@ def voters(groups: Array, codes: Array) -> Array:
         most = max(3 * int(np.median([len(rows) for rows in members])), 20)
         for rows in members:
             chosen[rows[evenly(len(rows), most)]] = True
-    return chosen
+    return np.flatnonzero(chosen)
 
 
 def deal(clusters: Array, codes: Array, count: int) -> Array:
     """Each row's fold: clusters of one class's rows are dealt out in turn, class by class."""
     _, first, members = np.unique(clusters, return_index=True, return_inverse=True)
     return (np.argsort(np.argsort(codes[first], kind="stable")) % count)[members]
-
-
-def thinned(codes: Array, total: float, least: int = 0) -> Array:
-    """About `total` of the rows, in order: all of the rare classes, and as many of each other one.
-
-    That is never fewer than `least`. The choice is random, since files are often sorted.
-    """
-    counts = np.sort(np.bincount(codes))
-    left = (total - np.cumsum(counts) + counts) / np.arange(len(counts), 0, -1)
-    if (most := max(left.max(), least)) >= counts[-1]:
-        return np.arange(len(codes))
-    order = np.random.default_rng(0).permutation(len(codes))
-    return np.sort(order[pd.Series(order).groupby(codes[order]).cumcount() < int(most)])

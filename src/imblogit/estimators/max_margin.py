@@ -68,13 +68,13 @@ class MaxMarginClassifier(LinearClassifier):
             )
         if not (isinstance(self.C, Real) and self.C > 0):
             raise InputError(f"C must be positive; got {self.C!r}.")
-        X, codes = self._validated(X, y)
+        rows, codes = self._validated(X, y)
         if len(self.classes_) > 2:
             raise InputError(
                 f"Only binary classification is supported; y has {len(self.classes_)} classes. "
                 "Use RebalancedClassifier, or scikit-learn's OneVsRestClassifier."
             )
-        margin = solve(X, 2.0 * codes - 1, self.C)
+        margin = solve(rows.load(), 2.0 * codes - 1, self.C)
         length = norm(margin.slope) or 1.0
         towards_rarer = 2 * rarer_class(codes) - 1
         kappa, intercept = rebalance(

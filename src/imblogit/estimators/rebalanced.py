@@ -1,35 +1,41 @@
 """A classifier that treats a rare class fairly and knows its own errors."""
 
 from collections.abc import Mapping
+from functools import partial
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing, unknown
-from imblogit.estimators.folds import group_codes, pack, voters
+from imblogit.estimators.folds import voters
 from imblogit.estimators.intervals import left_out_errors
 from imblogit.estimators.linear import LinearClassifier, decide, leads, per_class, rarer_class
 from imblogit.estimators.scores import class_scores
-from imblogit.solvers.blending import DISCRIMINANT, blend
+from imblogit.estimators.training import Blended, TrainingSet
 from imblogit.solvers.calibration import probabilities
-from imblogit.solvers.candidates import candidates
-from imblogit.solvers.copies import originals
 from imblogit.solvers.decisions import OBJECTIVES, Decisions, Request, two_class_offsets
 from imblogit.solvers.operating_point import own_advantage
-from imblogit.solvers.robust import Units
+from imblogit.solvers.sample import scored
 
 MINIMUM_ROWS = 3
+# Every pair of classes is compared, so time and memory come to grow with the square of this.
+MOST_CLASSES = 1000
 
 
 def checked_objective(objective: str) -> str:
     if objective not in OBJECTIVES:
         raise InputError(unknown("objective", str(objective), OBJECTIVES))
     return objective
+
+
+def _decision(scores: Array, gain: float) -> Array:
+    """As scikit-learn shapes it, over the scores themselves."""
+    scores *= gain
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
 class RebalancedClassifier(LinearClassifier):
@@ -64,7 +70,8 @@ class RebalancedClassifier(LinearClassifier):
         With two classes, `classes_[1]` is predicted where its probability exceeds this. With more,
         the prediction is the largest `predict_proba(X) / threshold_`.
     loo_decision_ : array
-        Each training row's `decision_function`, under the fit that left it (or its group) out.
+        Each training row's `decision_function`, under a fit that left it (or its group) out. In
+        large data that fit also lacks a tenth of the others.
     original_ : array of int
         For each training row, the first that it is a copy or near-copy of; or else itself.
     coef_, intercept_ : array
@@ -95,49 +102,54 @@ class RebalancedClassifier(LinearClassifier):
         self.prevalence = prevalence
 
     def fit(self, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """With `groups`, such as donors, every estimate is for a group the fit has not seen."""
-        X, codes = self._validated(X, y)
-        X = sparse.csr_array(X) if sparse.issparse(X) else X
+        """With `groups`, such as donors, every estimate is for a group the fit has not seen.
+
+        X may also be a Dask array or stay in a file, as a backed AnnData's does.
+        """
+        self.fit_and_score(X, y, groups)
+        return self
+
+    def fit_and_score(
+        self, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None
+    ) -> tuple[TrainingSet, Array]:
+        """`fit`. It gives what it trained on, and each row's `decision_function`."""
+        rows, codes = self._validated(X, y)
         self._check_request(np.bincount(codes))
-        members = None if groups is None else group_codes(groups, codes, self.classes_)
-        Z = (units := Units.of(X)).apply(X)
-        self.original_ = originals(Z, units.surprise, codes)
-        kept, position = np.unique(self.original_, return_inverse=True)
-        if len(kept) < len(codes):
-            X, codes = X[kept], codes[kept]
-            self._check_request(np.bincount(codes), ", once copies count as one")
-            if groups is not None:
-                members = group_codes(np.asarray(groups)[kept], codes, self.classes_)
-            Z = (units := Units.of(X)).apply(X)
+        check = partial(self._check_request, counted=", once copies count as one")
+        data = TrainingSet.of(rows, codes, groups, self.classes_, check)
+        codes, members, self.original_ = data.codes, data.groups, data.original
         self.prevalence_ = self._shares(np.bincount(codes))
+        best = Blended.of(data)
+        self.penalty_, self.risks_, scores = best.penalty, self._risks(codes), best.held_out
 
-        folds = None if members is None else pack(members, codes)
-        found = candidates(Z, units, codes, folds)
-        best = blend(found.held_out, codes, found.families, found.penalties, folds)
-        self.penalty_ = found.penalties[np.argmax(best.weights + (found.families == DISCRIMINANT))]
-
-        voting = np.ones(len(codes), bool) if members is None else voters(members, codes)
-        self.risks_ = self._risks(codes)
+        voting = np.arange(len(codes)) if members is None else voters(members, codes)
+        voting = voting[scored(codes[voting], None if data.folds is None else data.folds[voting])]
         request = Request(self.prevalence_, self.risks_)
-        rule = Decisions.fit(best.held_out[voting], codes[voting], request)
+        rule = Decisions.fit(scores[voting], codes[voting], request)
         deciding, own_shift = rule.deciding(self.objective), rule.shifts[self.objective]
         count = len(self.classes_)
         contrast = rule.gain * (np.array([[-1, 1]]) if count == 2 else np.eye(count))
-        self.coef_ = contrast @ np.tensordot(best.factors, found.slopes, 1)
-        self.intercept_ = contrast @ (best.factors @ found.intercepts + best.offsets + deciding)
+        self.coef_, self.intercept_ = (
+            contrast @ best.slopes,
+            contrast @ (best.intercepts + deciding),
+        )
         self.probability_offset_, self.probability_floor_ = -own_shift, rule.floors
         self.objective_shifts_ = {name: shift - own_shift for name, shift in rule.shifts.items()}
 
-        scores = self._decided_without(best.held_out, codes, deciding, folds, voting, request)
-        decision = np.squeeze(scores @ contrast.T)
-        training = np.squeeze(X @ self.coef_.T + self.intercept_)
+        self._decide_without(scores, codes, deciding, data.folds, voting, request)
+        np.add(best.training, deciding, out=best.training)
+        decision, training = (_decision(each, rule.gain) for each in (scores, best.training))
         errors = left_out_errors(codes, leads(decision, codes), leads(training, codes), members)
         self.effective_rows_ = n_eff = errors.pop("n_eff").to_numpy()
         index = pd.Index(self.classes_, name="class")
         self.class_errors_ = errors.set_axis(index)
         self.class_scores_ = class_scores(decision, codes, n_eff, self.prevalence_, members)
-        self.class_scores_.index, self.loo_decision_ = index, decision[position]
-        return self
+        self.class_scores_.index = index
+        if len(codes) < len(self.original_):
+            position = np.unique(self.original_, return_inverse=True)[1]
+            decision, training = decision[position], training[position]
+        self.loo_decision_ = decision
+        return data, training
 
     def predict(self, X: Matrix, *, objective: str | None = None) -> Array:
         """For the objective of the fit, unless another is named."""
@@ -166,7 +178,7 @@ class RebalancedClassifier(LinearClassifier):
         rare, common = self.recall and 1 - self.recall, self.false_positive_rate
         return (common, rare) if rarer_class(codes) else (rare, common)
 
-    def _decided_without(
+    def _decide_without(
         self,
         scores: Array,
         codes: Array,
@@ -174,27 +186,33 @@ class RebalancedClassifier(LinearClassifier):
         folds: Array | None,
         voting: Array,
         request: Request,
-    ) -> Array:
-        """Each row's scores, plus the offsets that the rows outside it or its fold would choose."""
-        decided = scores + offsets
+    ) -> None:
+        """Add to each row's scores the offsets that the voters outside it or its fold choose."""
+        votes, own, outs = scores[voting], codes[voting], []
+        scores += offsets
         if folds is not None:
-            outs = [folds == fold for fold in range(folds.max() + 1)]
+            outs = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
         elif any(request.risks):
             # A requested rate hangs on the few rows next to the threshold.
-            margins = leads(decided, codes)
-            right = (np.where((codes == k) & (margins > 0), margins, np.inf) for k in (0, 1))
-            outs = [np.arange(len(codes)) == row for own in right for row in np.argsort(own)[:3]]
+            margins = leads(votes + offsets, own)
+            right = (np.where((own == k) & (margins > 0), margins, np.inf) for k in (0, 1))
+            outs = list(voting[np.unique([np.argsort(each)[:3] for each in right])][:, None])
         else:
-            return decided + own_advantage(scores, codes)
+            scores[voting] += own_advantage(votes, own)
         for out in outs:
-            others = scores[voting & ~out], codes[voting & ~out], request
+            rest = ~np.isin(voting, out)
             if len(offsets) == 2 and self.objective == "balanced":
-                decided[out] = scores[out] + two_class_offsets(*others)
+                theirs = two_class_offsets(votes[rest], own[rest], request)
             else:
-                decided[out] = scores[out] + Decisions.fit(*others).deciding(self.objective)
-        return decided
+                theirs = Decisions.fit(votes[rest], own[rest], request).deciding(self.objective)
+            scores[out] += theirs - offsets
 
     def _check_request(self, counts: Array, counted: str = "") -> None:
+        if len(counts) > MOST_CLASSES:
+            raise InputError(
+                f"There are {len(counts):,} classes, and the limit is {MOST_CLASSES:,}. Check that "
+                "these are labels and not ids, or merge some."
+            )
         if counts.min() < MINIMUM_ROWS:
             raise InputError(
                 f"Each class needs at least {MINIMUM_ROWS} rows, and these have fewer{counted}: "

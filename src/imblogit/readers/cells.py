@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from imblogit.core import memory
 from imblogit.core.errors import InputError, unknown
 from imblogit.core.files import reading
+from imblogit.core.rows import Rows, is_lazy
 from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
+from imblogit.readers.stored import Stored, opened
+
+_MATRICES = "array", "csr_matrix", "csc_matrix"
 
 
 def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -> Sheet:
@@ -26,32 +29,31 @@ def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -
         found = getattr(cells, first)
         if second:
             found = getattr(found, second) if first == "raw" else found[second]
-        for method in ("to_memory", "compute"):
-            found = getattr(found, method)() if hasattr(found, method) else found
-        return found
+        if place in ("X", "raw/X") and cells.isbacked and is_lazy(found):
+            return Stored(Path(cells.filename), place)
+        # A lazy AnnData's tables are xarray's.
+        return found.to_memory() if hasattr(found, "to_memory") and not is_lazy(found) else found
 
     return _sheet(path, places, element, layout)
 
 
 def read_stored(path: Path, layout: Layout) -> Sheet:
-    """Of an .h5ad or a .zarr, only the one matrix is loaded."""
-    import h5py
-    import zarr
+    """Of an .h5ad or a .zarr, only the tables are loaded."""
     from anndata.io import read_elem
 
-    with reading(path, "an AnnData file"):
-        root: Any = zarr.open_group(path, mode="r") if path.is_dir() else h5py.File(path)
-        if "encoding-type" not in root.attrs:
-            return from_anndata(read_cells(path), layout, path)
+    with opened(path) as root:
+        current = "encoding-type" in root.attrs
         places = [place for place in ("X", "raw/X") if _holds(root, place)]
-        places += [f"{g}/{name}" for g in ("obsm", "layers") if g in root for name in root[g]]
+        if current:
+            places += [f"{g}/{name}" for g in ("obsm", "layers") if g in root for name in root[g]]
+    if not current:
+        return from_anndata(read_cells(path), layout, path)
 
     def element(place: str) -> Any:
-        with reading(path, "an AnnData file"):
-            stored = root[f"{place}/data"] if _holds(root, f"{place}/indptr") else root[place]
-            size = 20 * getattr(stored, "size", 0)
-            memory.require(size, f"Reading {path}", "Use fewer cells, or an embedding.")
-            return read_elem(root[place])
+        with opened(path) as root:
+            if root[place].attrs.get("encoding-type") not in _MATRICES:
+                return read_elem(root[place])
+        return Stored(path, place)
 
     return _sheet(path, places, element, layout)
 
@@ -105,10 +107,20 @@ def _sheet(
     else:
         var = element("raw/var" if place == "raw/X" else "var")
         features = as_ids(var.index).tolist()
-    X = X if sparse.issparse(X) else np.asarray(X)
-    if layout.any_counts and not layout.matrix and "raw" in names and X.size and X.min() < 0:
+    X = X if sparse.issparse(X) or is_lazy(X) else np.asarray(X)
+    if layout.any_counts and not layout.matrix and "raw" in names and _is_signed(X):
         raw = _sheet(path, places, element, replace(layout, matrix="raw"))
         return raw.noting(f"{name} has negative values, so raw was used.")
+    X = (
+        Rows.of(X)
+        if is_lazy(X) and len(X.shape) == 2 and min(X.shape) and X.dtype.kind in "biuf"
+        else X
+    )
     return Sheet(
         path, numbered(pd.DataFrame(obs)), as_ids(obs.index), X, features, var, tuple(names)
     )
+
+
+def _is_signed(X: Any) -> bool:
+    """Scaling shows in any few rows."""
+    return bool(min(X.shape)) and Rows.of(X[:200]).load().min() < 0

@@ -96,7 +96,7 @@ def with_all_features(
     elif drop:
         everything = replace(sheet, annotations=pd.DataFrame(columns=sheet.features))
         dropped = [everything.column_name(name) for name in drop]
-        sheet = sheet.checked().only(np.flatnonzero(~pd.Index(sheet.features).isin(dropped)))
+        sheet = sheet.only(np.flatnonzero(~pd.Index(sheet.features).isin(dropped)))
     refuse_duplicates(sheet.path, sheet.features)
     sheet = sheet.checked()
     return replace(rows, sheet=sheet.noting(*_suspects(sheet)))
@@ -121,9 +121,9 @@ def _has(sheet: Sheet, column: str) -> bool:
 
 def _suspects(sheet: Sheet) -> list[str]:
     """A few columns of whole numbers among other kinds may be ids or groups under any name."""
-    if sheet.holds_genes or not isinstance(sheet.X, np.ndarray):
+    if sheet.holds_genes or not isinstance(X := sheet.surveyed.sample, np.ndarray):
         return []
-    rows = np.sort(sheet.X[:: len(sheet.X) // 500 + 1], axis=0)
+    rows = np.sort(X[:: len(X) // 500 + 1], axis=0)
     whole = np.all(rows == np.round(rows), axis=0) & (np.ptp(rows, axis=0) > 0)
     serial = whole & (np.count_nonzero(np.diff(rows, axis=0), axis=0) > len(rows) / 2)
     for odd, how in ((whole, "hold whole numbers"), (serial, "have a number for nearly each row")):

@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, unknown
+from imblogit.core.rows import Rows
+from imblogit.readers.survey import Survey
 
 # "Na" is sodium.
 MISSING = {"", "NA", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "Null"}
@@ -52,10 +53,16 @@ class Sheet:
     var: pd.DataFrame | None = None
     matrices: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    survey: Survey | None = None
 
     @property
     def holds_genes(self) -> bool:
         return self.var is not None
+
+    @property
+    def surveyed(self) -> Survey:
+        assert self.survey, "the sheet has not been checked"
+        return self.survey
 
     def row_names(self) -> Array:
         return as_ids(self.annotations.index) if self.ids is None else self.ids
@@ -66,9 +73,8 @@ class Sheet:
     def only(self, columns: Array) -> Self:
         """With the features at these positions."""
         var = None if self.var is None else self.var.iloc[columns]
-        return replace(
-            self, X=self.X[:, columns], features=[self.features[c] for c in columns], var=var
-        )
+        X, features = Rows.of(self.X)[:, columns], [self.features[c] for c in columns]
+        return replace(self, X=X, features=features, var=var, survey=None)
 
     def take(self, rows: Array) -> Self:
         if rows.all():
@@ -77,7 +83,8 @@ class Sheet:
             self,
             annotations=self.annotations[rows],
             ids=None if self.ids is None else self.ids[rows],
-            X=None if self.X is None else self.X[rows],
+            X=None if self.X is None else _taken(self.X, rows),
+            survey=None,
         )
 
     def column_name(self, name: str) -> str:
@@ -98,25 +105,31 @@ class Sheet:
         return f"{self.path}, data row {self.annotations.index[row]}{name}, column {column!r}"
 
     def checked(self) -> Self:
-        """With X in double precision, once it is known to be finite."""
+        """With its `survey`, once X is known to be finite. Unless X is small it is `Rows`."""
         if not self.features or not len(self.annotations):
             raise InputError(
                 f"{self.path} has no {'rows' if self.features else 'numeric features'}."
             )
         if self.X.dtype.kind not in "biuf":
             raise InputError(f"{self.path} holds values of type {self.X.dtype}, not real numbers.")
-        X = self.X.astype(np.float64, copy=False)
-        if sparse.issparse(X):
-            X = sparse.csr_array(X)
-            if not X.has_canonical_format:
-                (X := X.copy()).sum_duplicates()
-        if bad := np.sum(~np.isfinite(X.data if sparse.issparse(X) else X)):
-            entries = sparse.coo_array(X)
-            first = np.argmin(np.isfinite(entries.data))
-            where = self.place(entries.row[first], self.features[entries.col[first]])
-            value = "empty or NaN" if np.isnan(entries.data[first]) else "infinite"
-            raise InputError(f"{where} is {value}. Cells that are not finite numbers: {bad:,}.")
-        return replace(self, X=X)
+        if self.survey:
+            return self
+        survey = Survey.of(rows := Rows.of(self.X))
+        if survey.first:
+            row, column, value = survey.first
+            raise InputError(
+                f"{self.place(row, self.features[column])} is "
+                f"{'empty or NaN' if np.isnan(value) else 'infinite'}. Cells that are not finite "
+                f"numbers: {survey.faults:,}."
+            )
+        return replace(
+            self, X=survey.sample if survey.sample.shape == rows.shape else rows, survey=survey
+        )
+
+
+def _taken(X: Matrix, rows: Array) -> Matrix:
+    """Numbers are not copied; anything else is about to be refused."""
+    return (Rows.of(X) if X.dtype.kind in "biuf" and X.shape[1] else X)[rows]
 
 
 def numbered(annotations: pd.DataFrame) -> pd.DataFrame:
@@ -138,10 +151,10 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 def as_ids(values: Any) -> Array:
     """As Python's strings: NumPy's own would all be as wide as the longest."""
-    return np.array(
-        ["" if pd.isna(value) else str(value).strip() for value in np.asarray(values, object)],
-        object,
-    )
+    values = np.asarray(values, object)
+    ids = np.array([str(value).strip() for value in values], object)
+    ids[pd.isna(values)] = ""
+    return ids
 
 
 def tidy(name: str) -> str:

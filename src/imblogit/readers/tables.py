@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from imblogit.core.arrays import Array
+from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
+from imblogit.core.rows import Rows
 from imblogit.readers.sheet import (
     MISSING,
     WIDE,
@@ -72,7 +73,7 @@ def transposed(sheet: Sheet, id_column: str | None = None) -> Sheet:
     features = positional(sheet.X.shape[0]) if sheet.ids is None else sheet.ids.tolist()
     ids = None if sheet.features == positional(len(sheet.features)) else as_ids(sheet.features)
     rows = numbered(pd.DataFrame(index=range(sheet.X.shape[1])))
-    return Sheet(sheet.path, rows, ids, sheet.X.T, features, notes=sheet.notes)
+    return Sheet(sheet.path, rows, ids, _loaded(sheet.X).T, features, notes=sheet.notes)
 
 
 def with_distinct_columns(sheet: Sheet) -> Sheet:
@@ -168,3 +169,7 @@ def _numbers(sheet: Sheet, name: str) -> Array:
             "Correct it, or leave the column out with --drop."
         )
     return numbers.to_numpy(float)
+
+
+def _loaded(X: Matrix) -> Matrix:
+    return X.load() if isinstance(X, Rows) else X

@@ -17,17 +17,23 @@ from imblogit.solvers.moments import Leads, Pairs, tamed
 
 # Errors below Φ(−6) = 1e-9 are all alike.
 _PERFECT = 6
+# Candidates are measured in batches of about this many scores.
+_AT_A_TIME = 2**20
 
 DISCRIMINANT, MARGIN, MARKERS = range(3)
 
 
 @dataclass(frozen=True)
 class Blend:
-    """The blended score is Σ factor·(candidate's score) + offsets."""
+    """The blended score is Σ factor·(candidate's score + its `midpoints`).
+
+    The factors `without` each row, or each fold, come from the others' scores.
+    """
 
     weights: Array  # candidates; they sum to 1
     factors: Array  # candidates
-    offsets: Array  # classes
+    without: Array  # candidates × rows or folds
+    midpoints: Array  # candidates × classes
     held_out: Array  # rows × classes
 
 
@@ -40,11 +46,12 @@ def blend(
     caution: Caution = CAUTION,
 ) -> Blend:
     """`held_out` is candidates × rows × classes; `families` and `penalties` are the candidates'."""
-    scores = tamed(held_out, codes)
-    leads = Leads(scores, codes)
+    batches = np.array_split(held_out, min(held_out.size // _AT_A_TIME + 1, len(held_out)))
+    measured = zip(*(_measured(batch, codes, folds, caution) for batch in batches), strict=True)
+    merits, merits_apart, sizes, midpoints = map(np.concatenate, measured)
     handicaps = penalty_handicaps(penalties, caution)[:, None]
     family_handicaps = np.array([[caution.discriminant], [0], [caution.markers]])
-    evidence = len(leads.counts) / np.sqrt(np.sum(1 / leads.counts))
+    evidence = (codes.max() + 1) / np.sqrt(np.sum(1 / np.bincount(codes)))
 
     def weighted(merits: Array) -> Array:
         merits, weights = evidence * merits, np.empty(merits.shape)
@@ -56,13 +63,11 @@ def blend(
         between = softmax(family_merits / caution.between_families - family_handicaps, axis=0)
         return weights * between[families]
 
-    spreads = np.sum(_spreads(leads.pairs(), caution), axis=(1, 2))
-    sizes = spreads + 1e-3 * np.abs(leads.pairs().gap).sum(axis=(1, 2))
-    units, midpoints = np.divide(1, sizes, np.zeros(len(sizes)), where=sizes > 0), leads.midpoints()
-    weights = weighted(merit(leads, caution)[:, None])[:, 0]
-    without = weighted(merits_without(scores, leads, folds, caution)) * units[:, None]
-    blended = np.einsum("cn,cnk->nk", without, held_out) + without.T @ midpoints
-    return Blend(weights, weights * units, (weights * units) @ midpoints, blended)
+    units = np.divide(1, sizes, np.zeros(len(sizes)), where=sizes > 0)
+    weights, without = weighted(merits[:, None])[:, 0], weighted(merits_apart) * units[:, None]
+    by_row = without if folds is None else without[:, folds]
+    blended = np.einsum("cn,cnk->nk", by_row, held_out) + by_row.T @ midpoints
+    return Blend(weights, weights * units, without, midpoints, blended)
 
 
 def penalty_handicaps(penalties: Array, caution: Caution = CAUTION) -> Array:
@@ -70,21 +75,24 @@ def penalty_handicaps(penalties: Array, caution: Caution = CAUTION) -> Array:
     return -caution.weaker_penalty * np.log10(np.clip(penalties, 0.01, 10))
 
 
-def merit(leads: Leads, caution: Caution = CAUTION) -> Array:
-    errors, count = _errors(leads.pairs(), caution), len(leads.counts)
-    rivals = ~np.eye(count, dtype=bool)
-    return -ndtri(errors[:, rivals].mean(axis=1))
+def _measured(held_out: Array, codes: Array, folds: Array | None, caution: Caution) -> tuple:
+    """Each candidate's merit with and without each row or fold, its size, and its midpoints."""
+    pairs = (leads := Leads(tamed(held_out, codes), codes)).pairs()
+    sizes = np.sum(_spreads(pairs, caution) + 1e-3 * np.abs(pairs.gap), axis=(1, 2))
+    return merit(pairs, caution), merits_without(leads, folds, caution), sizes, leads.midpoints()
 
 
-def merits_without(
-    scores: Array, leads: Leads, folds: Array | None, caution: Caution = CAUTION
-) -> Array:
-    """Candidates × rows: the merit without the row, or without its fold."""
+def merit(pairs: Pairs, caution: Caution = CAUTION) -> Array:
+    errors = _errors(pairs, caution)
+    return -ndtri(errors[:, ~np.eye(errors.shape[1], dtype=bool)].mean(axis=1))
+
+
+def merits_without(leads: Leads, folds: Array | None, caution: Caution = CAUTION) -> Array:
+    """Candidates × rows or folds: the merit without each."""
     codes, count = leads.codes, len(leads.counts)
     if folds is not None:
-        rests = [folds != fold for fold in range(folds.max() + 1)]
-        merits = [merit(Leads(scores[:, rest], codes[rest]), caution) for rest in rests]
-        return np.column_stack(merits)[:, folds]
+        rests = (leads.pairs_without(folds == fold) for fold in range(folds.max() + 1))
+        return np.column_stack([merit(pairs, caution) for pairs in rests])
     rivals = ~np.eye(count, dtype=bool)
     errors = np.sum(_errors(leads.pairs(), caution), axis=2, where=rivals)
     changed = _errors(leads.pairs_without_each_row(refitted=True), caution)

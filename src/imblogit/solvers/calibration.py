@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from imblogit.core.arrays import Array
+from imblogit.solvers.matrices import lapack_threads
 from imblogit.solvers.moments import Leads, tamed
 
 # Deviations of the Gaussian prior, about what Gaussian scores would give: the logarithm of the
@@ -40,16 +41,20 @@ def calibrate(scores: Array, codes: Array) -> tuple[float, Array, Array]:
     floor, sharing = 0.01 / len(codes), np.eye(2) if count == 2 else np.ones((count, 1))
 
     deviations = np.repeat([_GAIN_PRIOR, _OFFSET_PRIOR, _FLOOR_PRIOR], [1, count, sharing.shape[1]])
+    own, curvature = (codes, np.arange(len(codes))), np.diag(deviations**-2)
     # Steps in these units change the objective about equally, which suits a quasi-Newton method.
-    information = np.concatenate([[len(codes)], counts, np.full(sharing.shape[1], 10)]) / 10
-    units, own = 1 / np.sqrt(information + deviations**-2), (codes, np.arange(len(codes)))
+    curvature[: 1 + count, : 1 + count] += _information(base, offsets + np.log(counts))
+    curvature[1 + count :, 1 + count :] += np.eye(sharing.shape[1])
+    values, vectors = np.linalg.eigh(curvature)
+    units = vectors / np.sqrt(np.maximum(values, deviations.max() ** -2))
 
     def unpacked(change: Array) -> tuple[float, Array, Array]:
-        floors = floor * np.exp(sharing @ change[1 + count :])
-        return np.exp(change[0]), offsets + change[1 : 1 + count], floors
+        # A trial step may be wild.
+        floors = floor * np.exp(np.clip(sharing @ change[1 + count :], -100, 100))
+        return np.exp(min(change[0], 100)), offsets + change[1 : 1 + count], floors
 
     def objective(steps: Array) -> tuple[float, Array]:
-        change = steps * units
+        change = units @ steps
         stretch, shifts, floors = unpacked(change)
         p = softmax(stretch * base + shifts[:, None], axis=0)
         likelihoods, totals = p[own] + floors[codes], counts @ p + counts @ floors
@@ -63,11 +68,18 @@ def calibrate(scores: Array, codes: Array) -> tuple[float, Array, Array]:
             inner.sum(axis=1),
             (outer.sum(axis=1) * floors) @ sharing,
         ]
-        return loss, (np.concatenate(gradient) + change / deviations**2) * units
+        return loss, (np.concatenate(gradient) + change / deviations**2) @ units
 
-    bounds = np.outer(10 * deviations / units, [-1, 1])
-    bounds[1 : 1 + count] = -np.inf, np.inf
-    bounds[0] *= 2
-    found = minimize(objective, np.zeros(len(units)), jac=True, bounds=bounds, tol=1e-13)
-    stretch, shifts, floors = unpacked(found.x * units)
+    with lapack_threads(len(units)):
+        found = minimize(objective, np.zeros(len(units)), jac=True, method="L-BFGS-B", tol=1e-13)
+    stretch, shifts, floors = unpacked(units @ found.x)
     return gain * stretch, shifts, floors
+
+
+def _information(scores: Array, offsets: Array) -> Array:
+    """Fisher's, about the logarithm of the gain and the offsets. `scores` are classes × rows."""
+    p = softmax(scores + offsets[:, None], axis=0)
+    residuals = scores - np.einsum("kn,kn->n", p, scores)
+    cross = np.einsum("kn,kn->k", p, residuals)
+    gain = [[np.vdot(p, residuals**2)]]
+    return np.block([[np.array(gain), cross], [cross[:, None], np.diag(p.sum(axis=1)) - p @ p.T]])

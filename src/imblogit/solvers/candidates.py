@@ -4,14 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from imblogit.core import memory
 from imblogit.core.arrays import Array, Matrix
+from imblogit.core.rows import Rows
 from imblogit.solvers.blending import DISCRIMINANT, MARGIN, MARKERS, merit, merits_without
-from imblogit.solvers.classes import Classes, Path
+from imblogit.solvers.classes import Classes, Means, products
 from imblogit.solvers.discriminant import mean_difference_scores, ridge_path
-from imblogit.solvers.markers import marker_path
+from imblogit.solvers.krylov import ridge_slopes
+from imblogit.solvers.markers import marker_path, marker_slopes
+from imblogit.solvers.matrices import squared_lengths
 from imblogit.solvers.moments import Leads, tamed
-from imblogit.solvers.robust import Units, feature_scales, row_weights
+from imblogit.solvers.robust import Units, feature_scales, length_limits, row_weights
+from imblogit.solvers.sample import Sample
 from imblogit.solvers.soft_margin import margin_path, rows_within_budget
+from imblogit.solvers.sums import Sums
 
 # Steps of about 3, from the mean-difference rule to no penalty to speak of.
 PENALTIES = np.array([np.inf, 20, 7, 2.5, 1, 0.3, 0.1, 1e-2, 1e-4])
@@ -27,53 +33,91 @@ _TALL = 100
 
 @dataclass(frozen=True)
 class Candidates:
-    """In the units of X. The first axis runs over the candidates."""
+    """In the units of X, for each training set: one without each fold, and last all the rows."""
 
-    slopes: Array  # × classes × features
-    intercepts: Array  # × classes
-    held_out: Array  # × rows × classes
+    slopes: Array  # sets × candidates × classes × features
+    intercepts: Array  # sets × candidates × classes
+    held_out: Array  # candidates × the rows of Z × classes
     families: Array
     penalties: Array  # or softnesses
 
 
-def candidates(Z: Matrix, units: Units, codes: Array, folds: Array | None) -> Candidates:
-    """Z is X in `units`. With `folds`, rows are scored by fits that saw nothing of their fold."""
+def candidates(Z: Matrix, units: Units, codes: Array) -> Candidates:
+    """Z is X in `units`. Each row is scored by the fit to all the others."""
+    classes, (standard, scales, most) = _prepared(Z, units, codes)
+    paths = [ridge_path(classes, scale, PENALTIES) for scale in scales]
+    paths += [margin_path(classes, s, _SOFTNESSES, most, leave_out=True) for s in scales if most]
+    paths += [marker_path(classes, standard)]
+    slopes = np.concatenate([path.slopes for path in paths])[None]
+    held_out = np.concatenate([path.held_out for path in paths])
+    return _in_own_units(slopes, -slopes @ classes.centre, held_out, units, len(scales), most)
+
+
+def candidates_by_fold(
+    rows: Rows, codes: Array, folds: Array, sample: Sample, *, grouped: bool
+) -> Candidates:
+    """Each row of the sample is scored by fits that saw nothing of its fold.
+
+    The margins are fitted to the sample alone. Unless the folds are of groups, they leave out one
+    row at a time, and every set has the same.
+    """
+    held, Z, units = sample.held, sample.Z, sample.units
+    classes, (standard, scales, most) = _prepared(Z, units, codes[held])
+    sums = Sums(rows, units, length_limits(squared_lengths(Z), codes[held]), codes, folds)
+    sets, outs = sums.sets, [folds[held] == fold for fold in range(len(sums.sets))]
+    ridges = [ridge_slopes(sums, scale, PENALTIES) for scale in scales]
+    del sums
+
+    rests = [classes.take(~out) for out in outs] if grouped and most else [classes]
+    paths = [
+        [margin_path(rest, scale, _SOFTNESSES, most, not grouped) for rest in rests]
+        for scale in scales[: len(scales) * bool(most)]
+    ]
+    margins = [
+        np.resize([p.slopes for p in each], (len(sets), *each[0].slopes.shape)) for each in paths
+    ]
+    markers = np.array([marker_slopes(each, standard) for each in sets])
+    slopes = np.concatenate([*ridges, *margins, markers], axis=1)
+    del ridges
+    intercepts = -np.einsum("sckd,sd->sck", slopes, np.array([each.centre for each in sets]))
+    shape = slopes.shape[1], len(held), len(classes.totals)
+    memory.require(
+        8 * (shape[0] + 12) * shape[1] * shape[2], f"Tuning {shape[2]:,} classes", "Merge some."
+    )
+    held_out = np.empty(shape)
+    for fold, out in enumerate(outs[:-1]):
+        held_out[:, out] = products(Z[out], slopes[fold]) + intercepts[fold, :, None]
+    moves = _towards_one_centre(held_out, classes, sets, folds[held])
+    intercepts += moves
+    for own, move in zip(held_out, moves.swapaxes(0, 1), strict=True):
+        own += move[folds[held]]
+    found = _in_own_units(slopes, intercepts, held_out, units, len(scales), most)
+    if most and not grouped:
+        own = found.families == MARGIN
+        held_out[own] = np.concatenate([each[0].held_out for each in paths])
+        found.intercepts[:, own] = -found.slopes[:, own] @ units.undone(classes.centre)
+    return found
+
+
+def _prepared(Z: Matrix, units: Units, codes: Array) -> tuple[Classes, tuple[Array, Array, int]]:
+    """Also the standardising scale, the scales to try, and the margins' rows of each class."""
     classes = Classes(Z, codes, row_weights(Z, codes))
-    every_scale = feature_scales(Z, units.spread, _FLOORS)
-    scales = _worth_trying(classes, every_scale)
-    most = rows_within_budget(np.bincount(codes), Z.shape[1])
+    scales, most = (
+        feature_scales(Z, units.spread, _FLOORS),
+        rows_within_budget(np.bincount(codes), Z.shape[1]),
+    )
+    return classes, (scales[0], _worth_trying(classes, scales), most)
 
-    def paths(classes: Classes, leave_out: bool) -> list[tuple[int, Path]]:
-        return [
-            *((DISCRIMINANT, ridge_path(classes, s, PENALTIES, leave_out)) for s in scales),
-            *(
-                (MARGIN, margin_path(classes, s, _SOFTNESSES, most, leave_out))
-                for s in scales
-                if most
-            ),
-            (MARKERS, marker_path(classes, every_scale[0], leave_out)),
-        ]
 
-    fitted = paths(classes, folds is None)
-    slopes = np.concatenate([path.slopes for _, path in fitted])
-    families = np.concatenate([np.full(len(path.slopes), family) for family, path in fitted])
-    if folds is None:
-        held_out = np.concatenate([path.held_out for _, path in fitted])
-    else:
-        held_out = np.empty((len(slopes), len(codes), len(classes.totals)))
-        shares = np.empty(held_out.shape[1:])
-        for fold in range(folds.max() + 1):
-            rest, out = classes.take(folds != fold), folds == fold
-            refitted = np.concatenate([path.slopes for _, path in paths(rest, False)])
-            held_out[:, out] = rest.scores(Z[out], refitted)
-            shares[out] = rest.totals / rest.totals.sum()
-        held_out = _about_one_centre(held_out, classes, shares)
-
-    penalties = np.ones(len(families))
-    penalties[families == DISCRIMINANT] = np.tile(PENALTIES, len(scales))
-    penalties[families == MARGIN] = np.tile(_SOFTNESSES, len(scales) if most else 0)
-    intercepts = -slopes @ (classes.centre + units.median / units.spread)
-    return Candidates(slopes / units.spread, intercepts, held_out, families, penalties)
+def _in_own_units(
+    slopes: Array, intercepts: Array, held_out: Array, units: Units, scales: int, most: int
+) -> Candidates:
+    kinds = {DISCRIMINANT: PENALTIES, MARGIN: _SOFTNESSES[: len(_SOFTNESSES) * bool(most)]}
+    penalties = {family: np.tile(each, scales) for family, each in kinds.items()} | {MARKERS: [1]}
+    families = np.repeat(list(penalties), [len(each) for each in penalties.values()])
+    slopes /= units.spread
+    intercepts = intercepts - slopes @ units.median
+    return Candidates(slopes, intercepts, held_out, families, np.concatenate([*penalties.values()]))
 
 
 def chosen_scales(classes: Classes, units: Units) -> Array:
@@ -91,19 +135,18 @@ def _worth_trying(classes: Classes, scales: Array) -> Array:
         return scales[1:]
     if n * min(n, d) ** 2 < _CHEAP and n < _TALL * d:
         return scales
-    scores = tamed(mean_difference_scores(classes, scales), classes.codes)
-    leads = Leads(scores, classes.codes)
-    merits = np.column_stack([merit(leads), merits_without(scores, leads, None)])
+    leads = Leads(tamed(mean_difference_scores(classes, scales), classes.codes), classes.codes)
+    merits = np.column_stack([merit(leads.pairs()), merits_without(leads, None)])
     return scales[np.unique(merits.argmax(axis=0))]
 
 
-def _about_one_centre(scores: Array, classes: Classes, shares: Array) -> Array:
+def _towards_one_centre(scores: Array, classes: Classes, sets: list[Means], folds: Array) -> Array:
     """Undo the move of the centre towards the classes that a fold's absence makes commoner.
 
-    `shares` (rows × classes) are those of the fit that scored each row. The result s solves
-    s = scores + (shares − all the rows' shares)·(class means of s).
+    This gives what to add for each set. With that, the scores s solve
+    s = scores + (the set's class shares − all the rows')·(class means of s).
     """
-    surplus = shares - classes.totals / classes.totals.sum()
-    averaging = classes.averaging.toarray()
-    feedback = np.eye(len(averaging)) - averaging @ surplus
-    return scores + surplus @ np.linalg.solve(feedback, averaging @ scores)
+    shares = np.array([each.totals / each.totals.sum() for each in sets])
+    surplus, means = shares - shares[-1], np.array([classes.averaging @ each for each in scores])
+    feedback = np.eye(len(shares[0])) - classes.averaging @ surplus[folds]
+    return (np.linalg.solve(feedback.T, surplus.T).T @ means).swapaxes(0, 1)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
+from imblogit.solvers.matrices import dense
 
 
 @dataclass(frozen=True)
@@ -21,25 +22,30 @@ class Path:
     held_out: Array | None  # candidates × rows × classes: the scores of the fit without the row
 
 
-class Classes:
-    """Rows X (n × d) with class `codes` and `weights`; `offsets` are class means less `centre`."""
+class Means:
+    """The classes' total weights and `means` (K × d); `offsets` are those less the `centre`."""
 
-    def __init__(self, X: Matrix, codes: Array, weights: Array) -> None:
-        self.X, self.codes, self.weights = X, codes, weights
-        self.totals = np.bincount(codes, weights)
-        shares = weights / self.totals[codes]
-        self.averaging = sparse.csr_array((shares, (codes, np.arange(len(codes)))))
-        means = self.averaging @ X
-        self.means = means.toarray() if sparse.issparse(means) else means
-        self.centre = self.totals @ self.means / self.totals.sum()
-        self.offsets = self.means - self.centre
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(self.X[rows], self.codes[rows], self.weights[rows])
+    def __init__(self, totals: Array, means: Array) -> None:
+        self.totals, self.means = totals, means
+        self.centre = totals @ means / totals.sum()
+        self.offsets = means - self.centre
 
     def scores(self, X: Matrix, slopes: Array) -> Array:
         """Candidates × rows × classes."""
         return products(X, slopes) - (slopes @ self.centre)[:, None]
+
+
+class Classes(Means):
+    """Rows X (n × d) with class `codes` and `weights`."""
+
+    def __init__(self, X: Matrix, codes: Array, weights: Array) -> None:
+        self.X, self.codes, self.weights = X, codes, weights
+        totals = np.bincount(codes, weights)
+        self.averaging = sparse.csr_array((weights / totals[codes], (codes, np.arange(len(codes)))))
+        super().__init__(totals, dense(self.averaging @ X))
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.X[rows], self.codes[rows], self.weights[rows])
 
     def stretch(self) -> Array:
         """Without a row, the centre is this many times as far from it."""

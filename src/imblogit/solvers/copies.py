@@ -4,14 +4,16 @@ Left out alone, such a row is still in the fit, and its error is a training erro
 be alike by chance, so each test asks how likely that is.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
-from imblogit.solvers.matrices import dense, evenly, row_blocks
-from imblogit.solvers.robust import row_weights
+from imblogit.solvers.matrices import dense, evenly, row_blocks, squared_lengths
+from imblogit.solvers.robust import length_limits
 
 # A likeness less probable than this is no coincidence.
 _LOG_CHANCE = np.log(1e-6)
@@ -33,24 +35,43 @@ _PROBES = 200
 _STRAIGHT = 1e-5
 
 
+class Traces(NamedTuple):
+    """A few numbers for each row, which are all that the search needs."""
+
+    information: Array
+    prints: Array
+    sketch: Array
+    ordinary: Array
+
+
 def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
     """For each row, the first of its class of which it is a copy or near-copy; or else itself.
 
     Z and `surprise` are those of `robust.Units`. Interpolated rows raise an InputError.
     """
-    n, d = Z.shape
-    rng = np.random.default_rng(0)
-    # Rows of a few discrete values are often equal, or in line, by chance.
+    return originals_of(traces(Z, surprise, length_limits(squared_lengths(Z), codes)[codes]), codes)
+
+
+def traces(Z: Matrix, surprise: Array, limits: Array) -> Traces:
+    """`limits` are those of Huber's weights, by row."""
+    rng, d = np.random.default_rng(0), Z.shape[1]
     information = np.concatenate([(Z[part] != 0) @ surprise for part in row_blocks(Z)])
-    distinctive = np.flatnonzero(np.log(n) - information < _LOG_EQUAL)
     # Unlike a BLAS product, this sum is rounded alike in every row.
     key = rng.standard_normal(d)
-    prints = np.concatenate([(Z[part] * key).sum(axis=1) for part in row_blocks(Z)])
-    wide = d > _SKETCH_FEATURES
-    sketch = Z @ rng.standard_normal((d, _SKETCH_FEATURES)) if wide else dense(Z)
-
+    prints = (
+        Z @ key
+        if sparse.issparse(Z)
+        else np.concatenate([(Z[part] * key).sum(axis=1) for part in row_blocks(Z)])
+    )
+    sketch = Z @ rng.standard_normal((d, _SKETCH_FEATURES)) if d > _SKETCH_FEATURES else dense(Z)
     # Rows far out along one feature are in line with any other.
-    ordinary = row_weights(Z, codes) > 0.5
+    return Traces(information, prints, sketch, squared_lengths(Z) < 2 * limits)
+
+
+def originals_of(found: Traces, codes: Array) -> Array:
+    (information, prints, sketch, ordinary), n = found, len(codes)
+    # Rows of a few discrete values are often equal, or in line, by chance.
+    distinctive = np.flatnonzero(np.log(n) - information < _LOG_EQUAL)
     first, between = np.arange(n), {}
     for code in np.unique(codes[distinctive]):
         rows = distinctive[codes[distinctive] == code]

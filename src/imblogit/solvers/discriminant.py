@@ -40,7 +40,7 @@ def mean_difference_scores(classes: Classes, scales: Array) -> Array:
     return _left_out(classes, slopes, h, np.full(len(scales), np.inf))
 
 
-def ridge_path(classes: Classes, scale: Array, penalties: Array, leave_out: bool) -> Path:
+def ridge_path(classes: Classes, scale: Array, penalties: Array) -> Path:
     """On features times `scale`, whose variances sum to 1; λ = penalty × S's mean eigenvalue."""
     n, d = classes.X.shape
     memory.require(
@@ -50,8 +50,8 @@ def ridge_path(classes: Classes, scale: Array, penalties: Array, leave_out: bool
     )
     lambdas = penalties * n / min(n, d)
     solve = _among_features if d < n else _among_rows
-    slopes, h, lambdas, *_ = solve(classes, scale, lambdas, leave_out, np.empty(0, int))
-    return Path(slopes, _left_out(classes, slopes, h, lambdas) if leave_out else None)
+    slopes, h, lambdas, *_ = solve(classes, scale, lambdas, np.empty(0, int))
+    return Path(slopes, _left_out(classes, slopes, h, lambdas))
 
 
 def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array, Array, Array]:
@@ -65,7 +65,7 @@ def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array
     members = (np.flatnonzero(codes == k) for k in range(count))
     rows = np.concatenate([own[evenly(len(own), max(_PAIRED_ROWS // count, 3))] for own in members])
     solve = _among_features if d < n else _among_rows
-    slopes, h, lambdas, s, E = solve(classes, scale, penalties * n / min(n, d), True, rows)
+    slopes, h, lambdas, s, E = solve(classes, scale, penalties * n / min(n, d), rows)
     member = np.eye(count)[codes[rows]]
     shares = member * np.sqrt(classes.weights[rows, None] / classes.totals)
     C, others = np.eye(len(rows)) - shares @ shares.T, ~np.eye(len(rows), dtype=bool)
@@ -86,25 +86,23 @@ def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array
 
 
 def _among_features(
-    classes: Classes, scale: Array, lambdas: Array, leave_out: bool, rows: Array
+    classes: Classes, scale: Array, lambdas: Array, rows: Array
 ) -> tuple[Array, ...]:
     """The slopes, h, the λ used, s, and √v·rV for some `rows`, from S = V·diag(s)·Vᵀ."""
     X, M = classes.X, classes.means
     S = scatter(X, classes.weights) - (M.T * classes.totals) @ M
-    s, V, lambdas, q = _spectrum(S * scale * scale[:, None], lambdas, X.shape[0] - len(M))
+    s, V, lambdas, q = spectrum(S * scale * scale[:, None], lambdas, X.shape[0] - len(M))
     V *= scale[:, None]
     slopes = products(V, q[:, None] * (classes.offsets @ V)).swapaxes(1, 2)
     h, MV = np.empty((len(lambdas), X.shape[0])), M @ V
-    for part in row_blocks(X) if leave_out else ():
+    for part in row_blocks(X):
         rV = dense(X[part]) @ V - MV[classes.codes[part]]
         h[:, part] = q @ np.square(rV, out=rV).T
     rV = dense(X[rows]) @ V - MV[classes.codes[rows]]
     return slopes, h, lambdas, s, rV * np.sqrt(classes.weights[rows, None])
 
 
-def _among_rows(
-    classes: Classes, scale: Array, lambdas: Array, leave_out: bool, rows: Array
-) -> tuple[Array, ...]:
+def _among_rows(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> tuple[Array, ...]:
     """The same from EEᵀ = U·diag(s)·Uᵀ, where E (n × d) has the rows √v·r.
 
     By Woodbury's identity QΔ = Δ − Eᵀ·U·diag(q / λ)·Uᵀ·EΔ, for Δ = m_k − m̄.
@@ -114,7 +112,7 @@ def _among_rows(
     XM = X @ M.T
     EE = scatter(X.T) - (XM - (M @ M.T)[codes])[:, codes] - XM.T[codes]
     EE *= root_v * root_v[:, None]
-    s, U, lambdas, q = _spectrum(EE, lambdas, len(codes) - len(M))
+    s, U, lambdas, q = spectrum(EE, lambdas, len(codes) - len(M))
     E_Delta = root_v[:, None] * (X @ Delta.T - (M @ Delta.T)[codes])
     # Δ − QΔ as a combination of the residuals r, and then of the rows x, which may be sparse.
     dual = root_v[:, None] * products(U, (q / lambdas[:, None])[:, None] * (E_Delta.T @ U))
@@ -138,7 +136,7 @@ def _left_out(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Arra
     return classes.stretch()[:, None] * scores
 
 
-def _spectrum(matrix: Array, lambdas: Array, freedom: int) -> tuple[Array, Array, Array, Array]:
+def spectrum(matrix: Array, lambdas: Array, freedom: int) -> tuple[Array, Array, Array, Array]:
     """Eigenvalues s, eigenvectors, safe values of λ, and q = 1 / (1 + s / λ) for each of those.
 
     The residuals have `freedom` dimensions, and after Q in effect (Σq)² / Σq². Where features are

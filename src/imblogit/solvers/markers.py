@@ -11,7 +11,7 @@ by this rule on the other rows.
 import numpy as np
 
 from imblogit.core.arrays import Array, Numbers
-from imblogit.solvers.classes import Classes, Path
+from imblogit.solvers.classes import Classes, Means, Path
 from imblogit.solvers.matrices import column_range, dense, row_blocks
 
 # The chance that noise passes for a marker. One that did would pass without any single row too, so
@@ -19,21 +19,15 @@ from imblogit.solvers.matrices import column_range, dense, row_blocks
 _FALSE_MARKER = 1e-3
 
 
-def marker_path(classes: Classes, scale: Array, leave_out: bool) -> Path:
-    """`scale` must about standardise the features, to a total variance of 1."""
-    X, v, total, d = classes.X, classes.weights, classes.totals.sum(), np.count_nonzero(scale)
-    noise = np.sqrt(2 * np.log(d / _FALSE_MARKER) / d)
+def marker_slopes(classes: Means, scale: Array) -> Array:
+    """1 × K × d. `scale` must about standardise the features, to a total variance of 1."""
+    totals = classes.totals
+    return scale * _shrunk(classes.offsets * scale, totals, totals.sum(), _noise(scale))[None]
 
-    def shrunk(offsets: Array, own: Array, everyone: Numbers) -> Array:
-        largest = np.abs(offsets).max(axis=1, initial=0)
-        threshold = np.where(largest > noise * np.sqrt(1 / own - 1 / everyone), largest / 2, np.inf)
-        return np.sign(offsets) * np.maximum(np.abs(offsets) - threshold[:, None], 0)
 
-    offsets = classes.offsets * scale
-    slopes = (shrunk(offsets, classes.totals, total) * scale)[None]
-    if not leave_out:
-        return Path(slopes, None)
-
+def marker_path(classes: Classes, scale: Array) -> Path:
+    X, v, total = classes.X, classes.weights, classes.totals.sum()
+    offsets, noise = classes.offsets * scale, _noise(scale)
     held_out = np.zeros((1, len(v), len(offsets)))
     furthest = scale * np.abs(column_range(X * v[:, None] if v.min() < 1 else X)).max(axis=0)
     centre_move = (furthest + scale * np.abs(classes.centre)) / (total - 1)
@@ -50,5 +44,16 @@ def marker_path(classes: Classes, scale: Array, leave_out: bool) -> Path:
             mine, rest = v[part] * (classes.codes[part] == k), total - v[part]
             moved = offsets[k, active] + (v[part] / rest)[:, None] * u
             moved -= (mine / (own - mine))[:, None] * (u - offsets[k, active])
-            held_out[0, part, k] = np.einsum("ij,ij->i", u, shrunk(moved, own - mine, rest))
-    return Path(slopes, classes.stretch()[:, None] * held_out)
+            held_out[0, part, k] = np.einsum("ij,ij->i", u, _shrunk(moved, own - mine, rest, noise))
+    return Path(marker_slopes(classes, scale), classes.stretch()[:, None] * held_out)
+
+
+def _noise(scale: Array) -> float:
+    d = np.count_nonzero(scale)
+    return np.sqrt(2 * np.log(d / _FALSE_MARKER) / d)
+
+
+def _shrunk(offsets: Array, own: Array, everyone: Numbers, noise: float) -> Array:
+    largest = np.abs(offsets).max(axis=1, initial=0)
+    threshold = np.where(largest > noise * np.sqrt(1 / own - 1 / everyone), largest / 2, np.inf)
+    return np.sign(offsets) * np.maximum(np.abs(offsets) - threshold[:, None], 0)

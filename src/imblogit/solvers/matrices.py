@@ -48,8 +48,23 @@ def dense(X: Matrix, dtype: DTypeLike = np.float64) -> Array:
 
 def row_blocks(X: Matrix) -> Iterator[slice]:
     """Runs of rows that are small enough to make dense, yet large enough for BLAS."""
-    size = max(_BLOCK_ENTRIES // max(X.shape[1], 1), 1024)
+    size = max(_BLOCK_ENTRIES // max(X.shape[1], 64), 1024)
     return (slice(start, start + size) for start in range(0, X.shape[0], size))
+
+
+def values_of(X: Matrix) -> Array:
+    return X.data if sparse.issparse(X) else X
+
+
+def with_values(X: Matrix, values: Array) -> Matrix:
+    """X with other stored values. A compressed matrix shares its indices with the result."""
+    return type(X)((values, X.indices, X.indptr), X.shape) if sparse.issparse(X) else values
+
+
+def squared_lengths(X: Matrix) -> Array:
+    if not sparse.issparse(X):
+        return np.einsum("ij,ij->i", X, X)
+    return with_values(X, X.data**2) @ np.ones(X.shape[1])
 
 
 def is_thin(X: Matrix) -> bool:
@@ -65,16 +80,31 @@ def scatter(X: Matrix, weights: Array | None = None) -> Array:
     """Σ weight·xxᵀ over the rows, without a dense copy of a sparse X."""
     if weights is not None and not weights.all():
         X, weights = X[weights > 0], weights[weights > 0]
-    roots = None if weights is None or np.all(weights == 1) else np.sqrt(weights)[:, None]
+    roots = (
+        None
+        if weights is None or np.all(weights == 1)
+        else np.sqrt(weights, dtype=X.dtype)[:, None]
+    )
     if is_thin(X) or (roots is None and not sparse.issparse(X)):
         X = X if roots is None else X * roots
         return dense(X.T @ X, X.dtype)
     X = X.tocsr() if sparse.issparse(X) else X
     total = np.zeros((X.shape[1], X.shape[1]), X.dtype)
     for rows in row_blocks(X):
-        block = dense(X[rows], X.dtype) if roots is None else dense(X[rows]) * roots[rows]
+        block = dense(X[rows], X.dtype) if roots is None else dense(X[rows], X.dtype) * roots[rows]
         total += block.T @ block
     return total
+
+
+def leading_directions(X: Array, count: int) -> tuple[Array, Array]:
+    """About the largest singular values and their right vectors, by randomised power iteration."""
+    X = X.astype(np.float32, copy=False)
+    V = np.random.default_rng(0).standard_normal((X.shape[1], count + 10), np.float32)
+    for _ in range(3):
+        V = np.linalg.qr(X.T @ (X @ V)).Q
+    XV = (X @ V).astype(float)
+    squares, turn = np.linalg.eigh(XV.T @ XV)
+    return np.sqrt(np.maximum(squares[::-1][:count], 0)), (V @ turn[:, ::-1][:, :count]).T
 
 
 def in_own_span(X: Matrix, centre: Array) -> Array:
@@ -97,6 +127,8 @@ def without_offset(X: Matrix) -> tuple[Matrix, Array]:
 
     Such a column has no zeros, so a sparse X stays as sparse. Most data is returned uncopied.
     """
+    if sparse.issparse(X) and np.bincount(X.indices).max(initial=0) < X.shape[0]:
+        return X, np.zeros(X.shape[1])
     sample = X if sparse.issparse(X) else X[:: max(1, len(X) // 64)]
     low, high = column_range(sample)
     offset = np.clip(0, low, high)

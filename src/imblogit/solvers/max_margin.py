@@ -10,7 +10,7 @@ from imblogit.solvers.margin_problem import Margin, Problem
 from imblogit.solvers.matrices import unit_of, without_offset
 from imblogit.solvers.pivoting import pivot
 from imblogit.solvers.safeguard import solve_in_stages
-from imblogit.solvers.support_guess import guess_support
+from imblogit.solvers.support_guess import compressed, guess_support
 
 
 def solve(X: Matrix, y: Array, C: float = np.inf) -> Margin:
@@ -18,7 +18,7 @@ def solve(X: Matrix, y: Array, C: float = np.inf) -> Margin:
 
     The answer has a relative duality gap below 1e-9.
     """
-    X, offset = without_offset(X)
+    X, offset = without_offset(compressed(X))
     unit = unit_of(X)
     # Rounding trouble in any path shows as a failed certificate, so it needs no warnings.
     with np.errstate(all="ignore"):

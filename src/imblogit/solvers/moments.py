@@ -35,11 +35,9 @@ class Leads:
     def __init__(self, scores: Array, codes: Array) -> None:
         self.codes, self.counts = codes, np.bincount(codes)
         leads = scores[..., np.arange(len(codes)), codes, None] - scores
-        members = [codes == k for k in range(len(self.counts))]
-        self.means = np.stack([leads[..., own, :].mean(axis=-2) for own in members], axis=-2)
-        self.residuals = leads - self.means[..., codes, :]
-        squares = [np.sum(self.residuals[..., own, :] ** 2, axis=-2) for own in members]
-        self.squares = np.stack(squares, axis=-2)
+        self.means = _class_sums(leads, codes, len(self.counts)) / self.counts[:, None]
+        leads -= self.means[..., codes, :]
+        self.residuals, self.squares = leads, _class_sums(leads**2, codes, len(self.counts))
 
     def midpoints(self) -> Array:
         """The offsets to the scores that put each boundary midway between two classes."""
@@ -50,6 +48,15 @@ class Leads:
         freedom = self.counts - 1
         gap = self.means + self.means.mT
         return Pairs(gap, self.squares, freedom[:, None], self.squares.mT, freedom)
+
+    def pairs_without(self, out: Array) -> Pairs:
+        """`pairs`, from the rows that are not `out`."""
+        gone, codes, count = self.residuals[..., out, :], self.codes[out], len(self.counts)
+        left = self.counts - np.bincount(codes, minlength=count)
+        sums, squares = (_class_sums(each, codes, count) for each in (gone, gone**2))
+        means = self.means - sums / left[:, None]
+        squares = np.maximum(self.squares - squares - sums**2 / left[:, None], 0)
+        return Pairs(means + means.mT, squares, left[:, None] - 1, squares.mT, left - 1)
 
     def pairs_without_each_row(self, *, refitted: bool) -> Pairs:
         """… × rows × rivals: the pairs of the row's class, from the other rows.
@@ -67,7 +74,7 @@ class Leads:
 def tamed(scores: Array, codes: Array) -> Array:
     """Centred scores, with each class's outliers pulled in, though not past another class."""
     scores = scores - scores.mean(axis=-1, keepdims=True)
-    members = [codes == k for k in range(codes.max() + 1)]
+    members = _members(codes, codes.max() + 1)
     medians = [np.median(scores[..., own, :], axis=-2, keepdims=True) for own in members]
     between = np.ptp(medians, axis=0)
     for own, median in zip(members, medians, strict=True):
@@ -75,3 +82,12 @@ def tamed(scores: Array, codes: Array) -> Array:
         fence = np.maximum(_FENCE * np.median(np.abs(deviations), axis=-2, keepdims=True), between)
         scores[..., own, :] = median + np.clip(deviations, -fence, fence)
     return scores
+
+
+def _members(codes: Array, count: int) -> list[Array]:
+    ends = np.cumsum(np.bincount(codes, minlength=count))[:-1]
+    return np.split(np.argsort(codes, kind="stable"), ends)
+
+
+def _class_sums(values: Array, codes: Array, count: int) -> Array:
+    return np.stack([values[..., own, :].sum(axis=-2) for own in _members(codes, count)], axis=-2)

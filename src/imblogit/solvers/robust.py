@@ -8,7 +8,7 @@ from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
-from imblogit.solvers.matrices import column_range, dense, evenly, row_blocks
+from imblogit.solvers.matrices import column_range, dense, evenly, row_blocks, squared_lengths
 
 # Quantiles from this many rows are good to a few percent.
 _SAMPLE_ROWS = 500
@@ -65,6 +65,9 @@ class Units:
             np.clip(np.divide(values, spread, out=values), -_FURTHEST, _FURTHEST, out=values)
         return X
 
+    def undone(self, z: Array) -> Array:
+        return self.median + z * np.where(np.isfinite(self.spread), self.spread, 0)
+
 
 def _summary(values: Array) -> tuple[Array, Array, Array]:
     """`Units`' three numbers for each row of `values`."""
@@ -79,16 +82,20 @@ def _summary(values: Array) -> tuple[Array, Array, Array]:
 
 
 def row_weights(Z: Matrix, codes: Array | None = None) -> Array:
-    """Huber's weights min(1, limit / ‖z‖²), for rows in `Units`.
+    """Huber's weights, for rows in `Units`."""
+    lengths, codes = squared_lengths(Z), np.zeros(Z.shape[0], int) if codes is None else codes
+    return huber(lengths, length_limits(lengths, codes)[codes])
 
-    With `codes`, a class that lies far out as a whole has a limit of its own.
-    """
-    lengths = np.concatenate([(Z[part] ** 2).sum(axis=1) for part in row_blocks(Z)])
+
+def huber(lengths: Array, limits: Array) -> Array:
+    return limits / np.maximum(lengths, limits)
+
+
+def length_limits(lengths: Array, codes: Array) -> Array:
+    """By class, since one that lies far out as a whole has a limit of its own."""
     limit = _LENGTH_RATIO * np.quantile(lengths, 0.75, method="lower") + _LENGTH_SLACK
-    if codes is not None:
-        medians = [np.median(lengths[codes == k]) for k in range(codes.max() + 1)]
-        limit = np.maximum(limit, _LENGTH_RATIO * np.array(medians))[codes]
-    return limit / np.maximum(lengths, limit)
+    medians = [np.median(lengths[codes == k]) for k in range(codes.max() + 1)]
+    return np.maximum(limit, _LENGTH_RATIO * np.array(medians) * (len(medians) > 1))
 
 
 def feature_scales(Z: Matrix, spread: Array, floors: Array) -> Array:

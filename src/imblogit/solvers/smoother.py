@@ -21,7 +21,12 @@ from imblogit.solvers.matrices import (
     lapack_threads,
     row_blocks,
     scatter,
+    squared_lengths,
 )
+
+# Beyond this n·d², H is formed in single precision, if its trace is under this many times λ. That
+# bounds its condition, and so a leverage's error by a thousandth.
+_COSTLY, _WELL_CONDITIONED = 2e9, 2e4
 
 
 class Design:
@@ -39,6 +44,10 @@ class Design:
     @cached_property
     def gram(self) -> Array:
         return scatter(self.X.T)
+
+    @cached_property
+    def single(self) -> Matrix:
+        return self.X.astype(np.float32)
 
     def smoother(self, W: Array, l2: float) -> "Smoother":
         n, d = self.X.shape
@@ -116,7 +125,11 @@ class AmongFeatures(OneOutput):
         self.total_W = W.sum() if design.intercept else np.inf
         total = W @ design.X
         self.centre = total / self.total_W
-        self.factor = _factor(scatter(design.X, W) - np.outer(total, self.centre), l2)
+        X, self.dtype = design.X, np.dtype(float)
+        if X.size * X.shape[1] > _COSTLY and W @ squared_lengths(X) < _WELL_CONDITIONED * l2:
+            X, self.dtype = design.single, design.single.dtype
+        outer = np.outer(*(each.astype(self.dtype) for each in (total, self.centre)))
+        self.factor = _factor(scatter(X, W) - outer, l2)
 
     def step(self, u: Array, slope: Array) -> tuple[Array, float]:
         gradient = u @ self.design.X - u.sum() * self.centre - self.l2 * slope
@@ -126,11 +139,12 @@ class AmongFeatures(OneOutput):
     def one_less_leverage(self) -> Array:
         inverse, kept = _inverse(self.factor), 1 - self.W / self.total_W
         rows = np.flatnonzero(self.W)
-        X = self.design.X if len(rows) == len(kept) else self.design.X[rows]
+        X = self.design.X if self.dtype == float else self.design.single
+        X, trmm = X if len(rows) == len(kept) else X[rows], blas.get_blas_funcs("trmm", [inverse])
         for part in row_blocks(X):
-            centred = dense(X[part]) - self.centre
+            centred = dense(X[part], self.dtype) - self.centre.astype(self.dtype)
             with lapack_threads(len(inverse)):
-                whitened = blas.dtrmm(1.0, inverse.T, centred.T, trans_a=True, overwrite_b=True)
+                whitened = trmm(1.0, inverse.T, centred.T, trans_a=True, overwrite_b=True)
             kept[rows[part]] -= self.W[rows[part]] * np.sum(whitened**2, axis=0)
         return np.maximum(kept, 1e-15)
 
@@ -185,4 +199,4 @@ def _factor(matrix: Array, l2: Numbers) -> Array:
 
 def _inverse(factor: Array) -> Array:
     with lapack_threads(len(factor)):
-        return np.tril(lapack.dtrtri(factor, lower=True)[0])
+        return np.tril(lapack.get_lapack_funcs("trtri", [factor])(factor, lower=True)[0])

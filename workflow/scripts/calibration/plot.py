@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from common import drawing
 from common.style import SYMBOLS, compare, method_keys
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, MINORITY, OTHERS, key, legend, panels
+from common.theme import GREY, INK, MINORITY, OTHERS, key, legend, panels
 
 _STAGES = {"rebalanced": (MINORITY, "o"), "repaired": (OTHERS[0], "s")}
 _METRICS = {

@@ -11,7 +11,7 @@ from common.jobs import blaming_settings, producing
 from common.receipts import recorded
 from common.recipes import used
 from common.tables import drawn
-from imblogit.diagnosis.style import styled
+from common.theme import styled
 
 
 def plot(script: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from common.style import COLOURS
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, key
+from common.theme import GREY, INK, MAJORITY, MINORITY, key
 
 _OUTLINES = {"test histogram": "-", "left-out histogram": (0, (1, 1))}
 _LAWS = {"test law": "--", "training law": "-.", "test forecast": "--"}

@@ -1,4 +1,4 @@
-"""The marks that the figures share, in the colours and type of `imblogit.diagnosis.style`."""
+"""The marks that the figures share, in the colours and type of `common.theme`."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, MAJORITY, MINORITY, key
+from common.theme import GREY, INK, MAJORITY, MINORITY, key
 
 COLOURS = {"minority": MINORITY, "majority": MAJORITY, "balanced": INK}
 MARKERS = {"minority": "^", "majority": "s", "balanced": "o"}

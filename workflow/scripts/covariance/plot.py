@@ -15,7 +15,7 @@ from common.style import (
     three_errors,
 )
 from common.tables import where
-from imblogit.diagnosis.style import INK, key, legend, panels
+from common.theme import INK, key, legend, panels
 
 
 def anisotropic(table: pd.DataFrame) -> Figure:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from common import drawing
 from common.style import SYMBOLS, compare, heatmap, method_keys, plain_ticks, remark
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, OTHERS, key, legend, panels
+from common.theme import GREY, INK, OTHERS, key, legend, panels
 
 
 def dimension_effects(table: pd.DataFrame) -> Figure:

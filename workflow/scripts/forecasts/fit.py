@@ -24,7 +24,7 @@ def real_learning_curves(
 ) -> pd.DataFrame:
     parts, facts = [], []
     for data in sets:
-        data = data.halved(rng)
+        data = data.halved(rng).capped([2 * rows for rows in largest])
         # At least a third of the other half is left to test on.
         most = np.minimum(largest, 2 * np.bincount(data.test()[1]) // 3)
         grown = np.maximum(np.round(np.outer(fractions, most)), 3).astype(int)

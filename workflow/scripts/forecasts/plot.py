@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from common import drawing
 from common.style import COLOURS, MARKERS, compare, plain_ticks
 from common.tables import where
-from imblogit.diagnosis.style import GREY, key, legend
+from common.theme import GREY, key, legend
 
 _CLASSES = ["minority", "majority"]
 

@@ -9,7 +9,7 @@ from matplotlib.patheffects import withStroke
 from common import drawing
 from common.style import COLOURS, heatmap
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, key, legend, panels
+from common.theme import GREY, INK, key, legend, panels
 
 _SERIES = {"simulation": "simulation", "limit": "limit at this $d$"}
 _MARGINS = {"plain": r"$\tau$ = 1", "rebalanced": "rebalanced"}

@@ -20,7 +20,7 @@ from common.style import (
     remark,
 )
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, OTHERS, key, panels
+from common.theme import GREY, INK, OTHERS, key, panels
 
 
 def likelihood(table: pd.DataFrame) -> Figure:

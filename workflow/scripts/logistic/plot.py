@@ -7,7 +7,7 @@ from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import compare, method_keys
 from common.tables import where
-from imblogit.diagnosis.style import GREY, INK, OTHERS, key, legend, panels
+from common.theme import GREY, INK, OTHERS, key, legend, panels
 
 
 def prox(table: pd.DataFrame) -> Figure:

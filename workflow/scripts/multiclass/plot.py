@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from common import drawing
 from common.style import source_line
-from imblogit.diagnosis.style import GREY, INK, OTHERS, key, legend, panels
+from common.theme import GREY, INK, OTHERS, key, legend, panels
 
 _TEST: Any = {"color": INK, "linestyle": "--", "linewidth": 0.8, "zorder": 3}
 _LIMIT: Any = {"color": OTHERS[1], "linewidth": 1.4}

@@ -16,7 +16,7 @@ from common.style import (
     three_errors,
 )
 from common.tables import CLASSES, where
-from imblogit.diagnosis.style import GREY, INK, OTHERS, key, legend, panels
+from common.theme import GREY, INK, OTHERS, key, legend, panels
 
 
 def error_vs_tau(table: pd.DataFrame) -> Figure:

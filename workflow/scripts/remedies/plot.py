@@ -8,7 +8,7 @@ from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import interval
 from common.tables import where
-from imblogit.diagnosis.style import OTHERS, legend, panels
+from common.theme import OTHERS, legend, panels
 
 _METRICS = {"balanced": "balanced error", "brier": "Brier score"}
 

@@ -19,9 +19,10 @@ ifnb_logits:
     the majority and {{ errors.total | percent }} over all test rows. The claims use {{ splits }} such splits.
     {% if forecast %}Dashed is the Gaussian law that the theory forecasts from the test rows alone, with
     no fit; its errors are {{ forecast.errors[0] | percent }} and {{ forecast.errors[1] | percent }}.
-    {% for name, c in tails.items() if c.skewness | abs > 0.5 or c.kurtosis | abs > 1 %}It misses the
-    {{ name }}'s shape, whose test logits have skewness {{ c.skewness }} and excess kurtosis
-    {{ c.kurtosis }}, as when a class is a mix of kinds. {% endfor %}{% else %}The test rows are too few,
+    {% for name, c in shapes.items() if c.skewness | abs > 0.5 or not 0.8 < c.width < 1.25 %}It misses
+    the {{ name }}'s shape: it is {{ c.width }} times as wide as the test logits, whose skewness is
+    {{ c.skewness }}. {% if loop.last %}The forecast knows only means and covariances, and real rows near
+    the boundary need not lie as a Gaussian's would.{% endif %}{% endfor %}{% else %}The test rows are too few,
     or too near to inseparable, to forecast this fit.{% endif %}
     {% if "resnet" in source %}The paper's ResNet was trained on CIFAR-10; microsoft/resnet-18 was
     trained on ImageNet.{% endif %}

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import remark, source_line
-from imblogit.diagnosis.style import legend, panels
+from common.theme import legend, panels
 
 
 def gmm_logits(table: pd.DataFrame) -> Figure:

@@ -62,9 +62,12 @@ def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     test = where(test, split=0)
     errors = _wrong(test).groupby(test.y).mean().rename(CLASSES).to_dict()
     errors["total"] = _wrong(test).mean()
-    tails = {name: _tails(where(test, y=y).logit) for y, name in CLASSES.items()}
     forecast = fits.attrs["forecasts"].get(method)
-    return stacked(*parts, pd.DataFrame(checks), errors=errors, tails=tails, forecast=forecast)
+    shapes = {
+        name: _shape(where(test, y=y).logit, forecast["spreads"][k])
+        for k, (y, name) in enumerate(CLASSES.items() if forecast else ())
+    }
+    return stacked(*parts, pd.DataFrame(checks), errors=errors, shapes=shapes, forecast=forecast)
 
 
 def _beside_forecast(logits: pd.DataFrame, panel: object, forecast: dict | None) -> pd.DataFrame:
@@ -87,8 +90,8 @@ def _beside_forecast(logits: pd.DataFrame, panel: object, forecast: dict | None)
     return stacked(beside_limit(logits, limit, "test forecast"), pd.DataFrame(checks))
 
 
-def _tails(logits: pd.Series) -> dict[str, float]:
-    return {"skewness": round(logits.skew(), 1), "kurtosis": round(logits.kurt(), 1)}
+def _shape(logits: pd.Series, spread: float) -> dict[str, float]:
+    return {"skewness": round(logits.skew(), 1), "width": round(spread / logits.std(), 1)}
 
 
 def _wrong(rows: pd.DataFrame) -> pd.Series:

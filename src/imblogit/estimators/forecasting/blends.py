@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from imblogit.core.arrays import Array, Matrix
-from imblogit.estimators.folds import thinned
+from imblogit.core.arrays import Array
 from imblogit.estimators.linear import decide, per_class
+from imblogit.estimators.training import TrainingSet
 from imblogit.solvers.blending import penalty_handicaps
 from imblogit.solvers.candidates import PENALTIES, chosen_scales
 from imblogit.solvers.caution import CAUTION
@@ -25,7 +25,8 @@ from imblogit.solvers.classes import Classes
 from imblogit.solvers.discriminant import pair_traces
 from imblogit.solvers.matrices import evenly
 from imblogit.solvers.moments import Leads, tamed
-from imblogit.solvers.robust import Units, row_weights
+from imblogit.solvers.robust import row_weights
+from imblogit.solvers.sample import thinned
 
 # V and T come from this many rows, and a class's errors from this many of its leads.
 SAMPLE_ROWS, _LEADS = 1200, 4000
@@ -44,15 +45,15 @@ def is_balanced(model: Any) -> bool:
 
 
 class BlendForecast:
-    """`model` is fitted to rows with these `codes`. X has some of them, at the positions `held`."""
+    """`model` is fitted to `data`."""
 
     misfit = 1.0
 
-    def __init__(self, model: Any, codes: Array, X: Matrix, held: Array) -> None:
+    def __init__(self, model: Any, data: TrainingSet) -> None:
         self.rows, self.n_eff = model.class_errors_.n.to_numpy(), model.effective_rows_
         self.left_out, count = model.class_errors_.error.to_numpy(), len(self.rows)
-        distinct = model.original_ == np.arange(len(codes))
-        members = (np.flatnonzero(distinct & (codes == k)) for k in range(count))
+        distinct = np.flatnonzero(data.original == np.arange(len(data.original)))
+        members = (distinct[data.codes == k] for k in range(count))
         self.leads, self.rivalry = [], np.empty((count, count))
         for k, own in enumerate(members):
             scores = per_class(model.loo_decision_[own[evenly(len(own), _LEADS)]])
@@ -60,10 +61,9 @@ class BlendForecast:
             scores[:, k] = -np.inf
             self.rivalry[k] = np.bincount(decide(scores), minlength=count) / len(scores)
 
-        sample = np.flatnonzero(distinct[held])
-        sample = sample[thinned(codes[held[sample]], SAMPLE_ROWS, least=10)]
-        X, codes = X[sample], codes[held[sample]]
-        Z = (units := Units.of(X)).apply(X)
+        codes, units = data.codes[data.sample.held], data.sample.units
+        rows = thinned(codes, SAMPLE_ROWS, least=10)
+        Z, codes = data.sample.Z[rows], codes[rows]
         classes, self.sampled = Classes(Z, codes, row_weights(Z, codes)), np.bincount(codes)
         paths = [pair_traces(classes, scale, PENALTIES) for scale in chosen_scales(classes, units)]
         held_out, self.T, self.eta = (np.concatenate(each) for each in zip(*paths, strict=True))

@@ -1,13 +1,12 @@
 """`imblogit.forecast`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import ndtr, ndtri
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_X_y
@@ -16,34 +15,17 @@ from sklearn.utils.class_weight import compute_class_weight
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.estimators.forecasting.blends import ONLY_BALANCED, BlendForecast, is_balanced
+from imblogit.estimators.forecasting.intervals import Forecaster, table
 from imblogit.estimators.forecasting.margins import MarginForecast
 from imblogit.estimators.linear import refuse_anndata
 from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.objectives import check_supported
 from imblogit.estimators.rebalanced import RebalancedClassifier
-from imblogit.metrics.errors import jeffreys_interval
 from imblogit.solvers.copies import originals
 from imblogit.solvers.robust import Units
 
 # With fewer rows a class shows next to nothing of its spread.
 FEWEST_ROWS = 5
-# Two 95% half-widths on the scale of Φ⁻¹(error), which benchmarks/forecast.py checks. A change is
-# in doubt by this share of itself, and a rival of N rows moves the boundary by this over √N.
-CHANGE_DOUBT, RIVAL_DOUBT = 0.2, 1.2
-
-
-class Forecaster(Protocol):
-    """`left_out` are the pilot's own errors, and `n_eff` their effective sample sizes.
-
-    `rivalry` has each class's shares of nearest rivals. `misfit` is 1 if the theory fits the pilot.
-    """
-
-    left_out: Array
-    n_eff: Array
-    rivalry: Array
-    misfit: float
-
-    def errors(self, counts: Array) -> tuple[Array, str]: ...
 
 
 def forecast(
@@ -93,24 +75,6 @@ def forecast(
     return pd.concat(dict(enumerate(tables)), names=["size"]) if several else tables[0]
 
 
-def table(forecaster: Forecaster, counts: Array) -> pd.DataFrame:
-    errors, note = forecaster.errors(counts)
-    low, high = interval(forecaster, errors, np.arange(len(errors)))
-    return pd.DataFrame({"n": counts, "error": errors, "low": low, "high": high, "note": note})
-
-
-def interval(forecaster: Forecaster, errors: Array, codes: Array) -> tuple[Array, Array]:
-    """For errors of the classes `codes`: the doubts of its rows, its rivals' and the change."""
-    n = forecaster.n_eff[codes]
-    now, then = (ndtri((each * n + 0.5) / (n + 1)) for each in (forecaster.left_out[codes], errors))
-    rivals = RIVAL_DOUBT * np.sqrt(forecaster.rivalry @ (1 / forecaster.n_eff))[codes]
-    doubt = np.hypot(CHANGE_DOUBT * forecaster.misfit * (then - now), rivals)
-    below, above = (np.hypot(ndtri(end) - then, doubt) for end in jeffreys_interval(errors, n))
-    # Less than one row in the pilot cannot be told from none.
-    low = np.where(errors * n >= 1, np.minimum(ndtr(then - below), errors), 0)
-    return low, np.where((1 - errors) * n >= 1, np.maximum(ndtr(then + above), errors), 1)
-
-
 def _forecaster(estimator: Any, X: Matrix, codes: Array, classes: Array) -> Forecaster:
     kinds = MaxMarginClassifier, LogisticRegression, RebalancedClassifier
     if type(estimator) not in kinds:
@@ -119,8 +83,8 @@ def _forecaster(estimator: Any, X: Matrix, codes: Array, classes: Array) -> Fore
     if isinstance(estimator, RebalancedClassifier):
         if not is_balanced(estimator):
             raise InputError(ONLY_BALANCED)
-        model = clone(estimator).fit(X, classes[codes])
-        return BlendForecast(model, codes, X, np.arange(len(codes)))
+        model = clone(estimator)
+        return BlendForecast(model, model.fit_and_score(X, classes[codes])[0])
     if len(classes) != 2:
         raise InputError(
             f"y has {len(classes)} classes. Only a RebalancedClassifier may have more than 2."

@@ -8,35 +8,36 @@ so it is their difference that counts.
 import numpy as np
 from scipy.special import stdtrit
 
-from imblogit.core.arrays import Array, Matrix
-from imblogit.estimators.folds import pack, thinned
+from imblogit.core.arrays import Array
 from imblogit.estimators.forecasting.blends import SAMPLE_ROWS
+from imblogit.estimators.training import TrainingSet
 from imblogit.solvers.matrices import scatter
 from imblogit.solvers.moments import Leads
-from imblogit.solvers.robust import Units, feature_scales, row_weights
+from imblogit.solvers.robust import feature_scales, row_weights
+from imblogit.solvers.sample import thinned
 
 # With fewer groups, half of the others is a single one.
 FEWEST_GROUPS = 4
-_REPEATS = 3
+_REPEATS = 2
 
 
-def gain_from_groups(X: Matrix, codes: Array, groups: Array) -> dict[str, float] | None:
+def gain_from_groups(data: TrainingSet) -> dict[str, float] | None:
     """How much lower the balanced error is with all the groups than half, with a 95% interval."""
-    rows = thinned(codes, SAMPLE_ROWS, least=10)
-    X, codes, groups = X[rows], codes[rows], np.unique(groups[rows], return_inverse=True)[1]
-    if groups.max() + 1 < FEWEST_GROUPS:
+    if data.folds is None or data.folds.max() + 1 < FEWEST_GROUPS:
         return None
-    Z = (units := Units.of(X)).apply(X)
-    Z = Z * feature_scales(Z, units.spread, np.array([10])) * np.sqrt(row_weights(Z))[:, None]
-    gram, folds, rng = scatter(Z.T), pack(groups, codes), np.random.default_rng(0)
+    held, spread = data.sample.held, data.sample.units.spread
+    rows = thinned(data.codes[held], SAMPLE_ROWS, 10, data.folds[held])
+    Z, codes, folds = data.sample.Z[rows], data.codes[held[rows]], data.folds[held[rows]]
+    Z = Z * feature_scales(Z, spread, np.array([10])) * np.sqrt(row_weights(Z))[:, None]
+    gram, rng = scatter(Z.T), np.random.default_rng(0)
     count, classes = folds.max() + 1, codes.max() + 1
     scores = np.full((_REPEATS, 2, len(codes), classes), np.nan)
     for repeat, fold in np.ndindex(_REPEATS, count):
         out, others = folds == fold, np.delete(np.arange(count), fold)
         half = np.flatnonzero(np.isin(folds, rng.permutation(others)[: count // 2]))
         sizes, shuffled = np.bincount(codes[half], minlength=classes), rng.permutation(len(codes))
-        spread = [shuffled[(~out & (codes == k))[shuffled]][:n] for k, n in enumerate(sizes)]
-        for kind, training in enumerate([half, np.concatenate(spread)]):
+        mixed = [shuffled[(~out & (codes == k))[shuffled]][:n] for k, n in enumerate(sizes)]
+        for kind, training in enumerate([half, np.concatenate(mixed)]):
             scores[repeat, kind, out] = _scores(gram, codes, training, out)
     scores += Leads(scores, codes).midpoints()[..., None, :]
     wrong = np.mean(scores.argmax(axis=-1) != codes, axis=0)
