@@ -29,6 +29,7 @@ from imblogit.solvers.matrices import dense, evenly
 
 SIZES = [(100, 10), (100, 30), (100, 60), (200, 10), (200, 25), (200, 50), (200, 100)]
 PILOTS = 3
+_VEHICLES = ["airplane", "automobile", "ship", "truck"]
 
 
 def tasks(data: Path, results: Path) -> dict[str, Callable[[], tuple[Matrix, Array]]]:
@@ -67,6 +68,18 @@ def tasks(data: Path, results: Path) -> dict[str, Callable[[], tuple[Matrix, Arr
         "ResNet: dog, deer": lambda: saved(results / "cifar_logits.npz", "codes", 0, 1),
         "ResNet: bird, cat": lambda: saved(results / "multiclass_cifar.npz", "codes", 1, 2),
         "BERT: sentiment": lambda: saved(results / "imdb_reliability.npz", "codes", 0, 1),
+        # The tasks above were in use while the forecasts were designed, and these were not.
+        "new cells: naive, activated T": lambda: pair(
+            *real.ifnb(data), "CD4 Naive T", "T activated"
+        ),
+        "new text: episode, war": lambda: pair(*tfidf(*real.topics(data)), 2, 1),
+        "new pixels: cat, horse": lambda: pair(*pixels(), "cat", "horse"),
+        "new pixels: animals, vehicles": lambda: pair(
+            pixels()[0], np.isin(pixels()[1], _VEHICLES), 0, 1
+        ),
+        "new ResNet: automobile, bird": lambda: saved(
+            results / "multiclass_cifar.npz", "codes", 0, 1
+        ),
     }
 
 
@@ -93,10 +106,11 @@ def _margins(data: Path, results: Path, name: str) -> list[dict[str, object]]:
             *(np.split(own, [min(len(own) // 2, 700)]) for own in members), strict=True
         )
         sizes, pilot = [s for s in SIZES if s[1] <= len(pools[1]) / 2], np.concatenate(pilots)
-        for model in (MaxMarginClassifier(), LogisticRegression(C=0.1, solver="newton-cg")):
+        for model in (MaxMarginClassifier(), LogisticRegression(C=0.1, max_iter=500)):
             said = forecast(model, X[pilot], y[pilot], [dict(enumerate(size)) for size in sizes])
             for number, size in enumerate(sizes):
-                truth = fitted_errors(model, X, list(pools), size, rng, 10)
+                truth = fitted_errors(model, X, list(pools), size, rng, 24)
+                refits = fitted_errors(model, X, list(pilots), size, rng, 12)
                 cell = {
                     "task": name,
                     "model": type(model).__name__,
@@ -104,7 +118,9 @@ def _margins(data: Path, results: Path, name: str) -> list[dict[str, object]]:
                     "size": size,
                 }
                 found += [
-                    cell | {"class": k, "truth": truth[k]} | dict(said.loc[number, k])
+                    cell
+                    | {"class": k, "truth": truth[k], "refits": refits[k]}
+                    | dict(said.loc[number, k])
                     for k in (0, 1)
                 ]
     return found
@@ -142,6 +158,10 @@ def _rebalanced(data: Path, results: Path, name: str) -> list[dict[str, object]]
             "ours": said.error.mean(),
             "power law": law,
             "truth": truth.mean(),
+            # No forecast is likely to know the error at 80 better than the pilot knows its own.
+            "miss at 20": abs(
+                curve[-1] - fitted_errors(model, X, list(pools), (160, 20), rng, 3).mean()
+            ),
         }
         found.append({"task": name, "covered": covered} | answers)
     return found
@@ -165,9 +185,19 @@ def margins(data: Path, results: Path) -> pd.DataFrame:
     rows = rows.assign(
         miss=rows.bias.abs(), covered=rows.truth.between(rows.low, rows.high).where(rows.told)
     )
-    columns, rare = ["told", "bias", "miss", "covered", "width"], rows[rows["class"] == 1]
+    # What even real fits to the pilot's own rows miss by: the two halves differ.
+    rows["miss, refits"] = (rows.refits - rows.truth).abs()
+    columns, rare = (
+        ["told", "bias", "miss", "miss, refits", "covered", "width"],
+        rows[rows["class"] == 1],
+    )
     parts = [
-        each.groupby(["model", "task"])[columns].mean() for each in (rare, rare.assign(task="all"))
+        each.groupby(["model", "task"])[columns].mean()
+        for each in (
+            rare,
+            rare.assign(task="all"),
+            rare[rare.task.str.startswith("new")].assign(task="all new"),
+        )
     ]
     return pd.concat(
         [
@@ -188,7 +218,17 @@ def rebalanced(data: Path, results: Path) -> pd.DataFrame:
             for name in ("now", "ours", "power law")
         }
     )
-    return pd.concat([rows, rows.assign(task="all")]).groupby("task", sort=False).mean()
+    return (
+        pd.concat(
+            [
+                rows,
+                rows[rows.task.str.startswith("new")].assign(task="all new"),
+                rows.assign(task="all"),
+            ]
+        )
+        .groupby("task", sort=False)
+        .mean()
+    )
 
 
 def speed(*_: Path) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from sklearn.svm import LinearSVC
 from data import corpora
 from helpers import mixture
 from imblogit import MaxMarginClassifier, loo_logits
+from imblogit.solvers.smoother import Design
 
 MODELS = {
     "hard": MaxMarginClassifier(),
@@ -238,5 +239,5 @@ def test_single_precision_moves_no_logit_that_matters(monkeypatch):
     X, y = mixture(np.random.default_rng(0), 400, 150, mu=2)
     model = LogisticRegression().fit(X, y)
     exact = loo_logits(model, X, y)
-    monkeypatch.setattr("imblogit.solvers.smoother._COSTLY", 0)
+    monkeypatch.setitem(Design.__init__.__kwdefaults__, "costly", 0)
     assert 0 < np.abs(loo_logits(model, X, y) - exact).max() < 1e-3

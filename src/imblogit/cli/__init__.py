@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that --help is instant."""
 
+import atexit
+import gc
 import signal
 from typing import Any
 
@@ -14,6 +16,8 @@ class _Commands(click.Group):
         # Python would hold Ctrl-C back until a long factorisation returned. Outputs are written
         # whole, so the process may simply end.
         handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+        # Collecting all that was imported would add a quarter of a second at exit.
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except (InputError, MemoryError) as error:

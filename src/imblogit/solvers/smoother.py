@@ -24,22 +24,26 @@ from imblogit.solvers.matrices import (
     squared_lengths,
 )
 
-# Beyond this n·d², H is formed in single precision, if its trace is under this many times λ. That
-# bounds its condition, and so a leverage's error by a thousandth.
-_COSTLY, _WELL_CONDITIONED = 2e9, 2e4
+_COSTLY = 2e9
+# A trace of H under this many times λ bounds its condition, and so in single precision the error of
+# a leverage or a step by a thousandth.
+_WELL_CONDITIONED = 2e4
 
 
 class Design:
-    """Rows X (n × d), free of large offsets, with or without an unpenalised intercept."""
+    """Rows X (n × d), free of large offsets, with or without an unpenalised intercept.
 
-    def __init__(self, X: Matrix, *, intercept: bool = True) -> None:
+    Beyond `costly` in n·d², H is formed in single precision where that is safe.
+    """
+
+    def __init__(self, X: Matrix, *, intercept: bool = True, costly: float = _COSTLY) -> None:
         n, d = X.shape
         memory.require(
             8 * (4 * min(n, d) ** 2 + X.size),
             f"Leaving out each of {n:,} rows of {d:,} features",
             "Select features, or use an embedding.",
         )
-        self.X, self.intercept = X, intercept
+        self.X, self.intercept, self.is_costly = X, intercept, n * d * d > costly
 
     @cached_property
     def gram(self) -> Array:
@@ -126,7 +130,7 @@ class AmongFeatures(OneOutput):
         total = W @ design.X
         self.centre = total / self.total_W
         X, self.dtype = design.X, np.dtype(float)
-        if X.size * X.shape[1] > _COSTLY and W @ squared_lengths(X) < _WELL_CONDITIONED * l2:
+        if design.is_costly and W @ squared_lengths(X) < _WELL_CONDITIONED * l2:
             X, self.dtype = design.single, design.single.dtype
         outer = np.outer(*(each.astype(self.dtype) for each in (total, self.centre)))
         self.factor = _factor(scatter(X, W) - outer, l2)

@@ -19,11 +19,11 @@ def checked(
 
     `files` are those that the config was read from, the one that overrides the others first.
     """
-    schema, written = yaml.safe_load(schema_path.read_bytes()), []
+    schema, written = yaml.load(schema_path.read_bytes(), yaml.CSafeLoader), []
     for file in files:
         # JSON need not be valid YAML, but quotes its text.
         with suppress(yaml.YAMLError):
-            written.append(yaml.load(Path(file).read_bytes(), yaml.BaseLoader))
+            written.append(yaml.load(Path(file).read_bytes(), yaml.CBaseLoader))
     config = _typed(config, schema, written)
     if not (error := best_match(Draft202012Validator(schema).iter_errors(config))):
         return config

@@ -1,5 +1,6 @@
 """What every script does around its work: a log, and a recipe for its outputs."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from imblogit.core.errors import InputError, NotSeparableError
 @contextmanager
 def logged(job: Any) -> Iterator[None]:
     """Output, warnings and any traceback go to the job's log, and a failure's message on screen."""
+    # The collector would walk all that was imported, on the way and again at exit.
+    gc.freeze()
     path, start = Path(job.log[0]), perf_counter()
     log = path.open("w", encoding="utf-8", buffering=1)
     try:

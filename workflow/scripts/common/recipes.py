@@ -40,10 +40,12 @@ def noting(outputs: Sequence[str], params: dict[str, Any], inputs: Sequence[str]
     for path in outputs:
         _note(path).unlink(missing_ok=True)
     yield
+    # Resolving every library's paths would take a tenth of a second.
+    names = {path.name for path, _ in sources.values()}
     files = (
         getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
     )
-    loaded = _used | {Path(file).resolve() for file in files if file}
+    loaded = _used | {Path(file).resolve() for file in files if file and Path(file).name in names}
     inherited = earlier[0].get("settings") if len(earlier) == 1 else None
     settings = recipe["params"].get("settings", inherited) or {}
     seed = next(

@@ -81,7 +81,7 @@ def logistic_path(
     X: Array, y: Array, penalties: Iterable[float], weights: Array | None = None
 ) -> Iterator[tuple[Array, float]]:
     """`logistic` for each penalty, each fit starting from the last."""
-    design, loss, start = Design(X), logistic_loss(np.where(y > 0, 1.0, -1.0)), None
+    design, loss, start = Design(X, costly=0), logistic_loss(np.where(y > 0, 1.0, -1.0)), None
     shares = np.full(len(y), 1 / len(y)) * (1 if weights is None else weights)
     for l2 in penalties:
         fit = minimise(design, loss, shares, l2=l2, start=start, tolerance=1e-6)

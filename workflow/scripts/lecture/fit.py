@@ -134,7 +134,7 @@ def _draw(rng: Generator, n: int) -> tuple[Array, Array]:
 
 def _powers(points: Array, degree: int) -> Array:
     """x₁, x₂, x₁², x₂², and so on."""
-    return (points[:, None] ** np.arange(1, degree + 1)[:, None]).reshape(len(points), -1)
+    return points[:, None].repeat(degree, axis=1).cumprod(axis=1).reshape(len(points), -1)
 
 
 def _described(points: Array, y: Array, fits: Iterator[tuple]) -> pd.DataFrame:

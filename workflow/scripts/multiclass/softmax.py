@@ -90,13 +90,15 @@ def _objective(
     slopes, intercepts = parameters[:, :-1], parameters[:, -1]
     gradient, losses = parameters.copy(), np.empty(len(codes))
     gradient[:, -1] = 0
-    narrow = slopes.T.astype(precision)
-    # Each block is used twice while it is still in cache.
-    size = max(2**18 // X.shape[1], 16)
+    # Only differences of logits matter, and the residuals sum to 0, so one class needs no product.
+    narrow = (slopes[1:] - slopes[0]).astype(precision)
+    # Each block is used twice while it is still in cache. A matrix product would copy it first.
+    size = max(2**19 // X.shape[1], 16)
     for start in range(0, len(X), size):
         part = slice(start, start + size)
         block = X[part].astype(precision, copy=False)
-        logits = block @ narrow + intercepts
+        logits = np.tile(intercepts, (len(block), 1))
+        logits[:, 1:] += np.matvec(block, narrow).T
         own = np.arange(len(logits)), codes[part]
         odds = np.exp(np.minimum(logits - logits[own][:, None], 600))
         odds[own] = 0
@@ -104,6 +106,8 @@ def _objective(
         losses[part] = np.log1p(against)
         odds[own] = -against
         residuals = C * odds / (1 + against[:, None])
-        gradient[:, :-1] += residuals.T.astype(precision) @ block
+        pulled = np.vecmat(residuals.T[1:].astype(precision, order="C"), block)
+        gradient[1:, :-1] += pulled
+        gradient[0, :-1] -= pulled.sum(axis=0)
         gradient[:, -1] += residuals.sum(axis=0)
     return np.sum(slopes**2) / 2 + C * losses.sum(), gradient, losses

@@ -14,13 +14,15 @@ from sklearn.svm import SVC
 
 from common import steps
 from common.dataset import Dataset
-from common.simulation import labels, logistic, sample, spread_mean
+from common.simulation import labels, sample, spread_mean
 from common.tables import logit_rows, stacked
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.estimators.leave_one_out import loo_logits as left_out_logits
 from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.rebalanced import MINIMUM_ROWS, RebalancedClassifier
+from imblogit.solvers.newton import minimise
+from imblogit.solvers.smoother import Design
 
 _TEST_ROWS = 4000
 
@@ -108,8 +110,15 @@ def _mixup(rng: Generator, X: Array, y: Array, l2: float) -> tuple[Array, float]
     blend = rng.uniform(size=len(first))
     basis, coordinates = np.linalg.qr(X.T)
     rows = blend[:, None] * coordinates.T[first] + (1 - blend[:, None]) * coordinates.T[second]
-    both, weights = np.append(y[first], y[second]), 2 * np.append(blend, 1 - blend)
-    slope, intercept = logistic(np.vstack([rows, rows]), both, l2, weights)
+    target = blend * y[first] + (1 - blend) * y[second]
+
+    def loss(logits: Array) -> tuple[Array, Array, Array]:
+        p = expit(logits)
+        return np.logaddexp(0, logits) - target * logits, target - p, p * expit(-logits)
+
+    weights = np.full(len(rows), 1 / len(rows))
+    fit = minimise(Design(rows, costly=0), loss, weights, l2=l2, tolerance=1e-6)
+    slope, intercept = fit.slope, fit.intercept
     return basis @ slope, intercept
 
 
