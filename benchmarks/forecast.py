@@ -105,7 +105,10 @@ def _margins(data: Path, results: Path, name: str) -> list[dict[str, object]]:
         pilots, pools = zip(
             *(np.split(own, [min(len(own) // 2, 700)]) for own in members), strict=True
         )
-        sizes, pilot = [s for s in SIZES if s[1] <= len(pools[1]) / 2], np.concatenate(pilots)
+        sizes, pilot = (
+            [s for s in SIZES if s[0] < len(pools[0]) - 50 and s[1] <= len(pools[1]) / 2],
+            np.concatenate(pilots),
+        )
         for model in (MaxMarginClassifier(), LogisticRegression(C=0.1, max_iter=500)):
             said = forecast(model, X[pilot], y[pilot], [dict(enumerate(size)) for size in sizes])
             for number, size in enumerate(sizes):

@@ -74,7 +74,9 @@ class Blended:
         if folds is None and len(sample.held) == len(codes):
             found = candidates(sample.Z, sample.units, codes)
         else:
-            folds = deal(np.arange(len(codes)), codes, _FOLDS) if folds is None else folds
+            if folds is None:
+                folds = deal(np.arange(len(codes)), codes, _FOLDS)
+                folds[sample.held] = deal(sample.held, codes[sample.held], _FOLDS)
             found = candidates_by_fold(
                 data.rows, codes, folds, sample, grouped=data.folds is not None
             )

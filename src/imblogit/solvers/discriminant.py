@@ -77,7 +77,7 @@ def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array
         return member.T @ products @ member / (member.T @ others @ member)
 
     T = []
-    for lam in np.minimum(lambdas, 1e6 * s.max()):
+    for lam in np.minimum(lambdas, 1e6 * max(s.max(), 1)):
         products = lam * (corner(C - E / (lam + s) @ E.T) - corner(C))
         T.append(mean(products**2) - mean(products) ** 2)
     q = _kept(s, lambdas, n - count)

@@ -21,6 +21,7 @@ from scipy.interpolate import NdBSpline, make_interp_spline
 
 from imblogit.core import memory
 from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.solvers.matrices import dense, scatter
 from imblogit.theory.geometry import Geometry, Values
 
@@ -54,6 +55,8 @@ def tabulate(first: Matrix, second: Matrix) -> Table:
         24 * rows.sum() * d, f"A forecast from {rows.sum():,} × {d:,}", "Use fewer rows."
     )
     (R, first_mean), (R2, second_mean) = _factor(first), _factor(second)
+    if not (R.any() and R2.any()):
+        raise InputError("One class's rows are all alike, so the theory has no noise to go by.")
     Y = np.vstack([R, first_mean - second_mean])
     e, E = np.linalg.eigh(R2 @ R2.T)
     e, E = (each[..., e > 1e-12 * e[-1]] for each in (e, E))
