@@ -1,7 +1,7 @@
 """Simulated atlases: python benchmarks/atlas.py IFNB FOLDER PEER [--old IMBLOGIT].
 
 PEER is the Python of an environment with CellTypist, and IMBLOGIT the command of another version.
-The cells are written into FOLDER once, and take 7 GB.
+The cells are written into FOLDER once, and take 5 GB.
 """
 
 import json
@@ -21,14 +21,17 @@ from common.seeds import stream
 from timing import command_cost
 
 _DONORS, _AT_A_TIME, _DEPTH = 20, 5000, 900
-# What any tool must do once: read the file, normalise it and take logarithms.
+# What any tool must do once: read the file, normalise it and take logarithms. The better of two
+# runs counts, since the first also compiles scanpy's code.
 _PLAIN_PASS = """
-import sys, time, scanpy as sc
-start = time.perf_counter()
-cells = sc.read_h5ad(sys.argv[1])
-sc.pp.normalize_total(cells, target_sum=1e4)
-sc.pp.log1p(cells)
-print(time.perf_counter() - start)
+import sys, timeit, scanpy as sc
+
+def plain():
+    cells = sc.read_h5ad(sys.argv[1])
+    sc.pp.normalize_total(cells, target_sum=1e4)
+    sc.pp.log1p(cells)
+
+print(min(timeit.repeat(plain, number=1, repeat=2)))
 """
 
 

@@ -37,7 +37,7 @@ def left_out_errors(
         warnings.warn(
             "A class's training error is above its left-out interval, so that cannot be trusted. "
             "The training error is reported in its place, with an interval that reaches 1.",
-            stacklevel=3,
+            stacklevel=4,
         )
         errors.loc[contradicted, "error"] = training_errors[contradicted]
         errors.loc[contradicted, "high"] = 1
