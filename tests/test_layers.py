@@ -83,7 +83,8 @@ def test_every_form_of_import_is_seen(source):
 
 
 def test_the_theory_and_the_solvers_touch_no_files_or_plots():
-    allowed = {"imblogit", "numpy", "scipy", "numba", "threadpoolctl", *sys.stdlib_module_names}
+    allowed = {"imblogit", "numpy", "scipy", "numba", "threadpoolctl", "lazy_loader"}
+    allowed |= sys.stdlib_module_names
     for path in (*LIBRARY.glob("*/theory/*.py"), *LIBRARY.glob("*/solvers/*.py")):
         assert {name.split(".")[0] for name in imported(path.read_bytes(), "")} <= allowed, path
 

@@ -194,8 +194,8 @@ def test_equal_errors_in_both_classes_fail():
     assert_fails(judged(CONFIG, "pbmc_logits", planted), ["minority's test error exceeds"])
 
 
-def test_a_forecast_of_no_overfitting_fails():
+@pytest.mark.parametrize("field", ["errors", "margin_mass"])
+def test_a_forecast_of_no_overfitting_fails(field):
     fits = fits_of("ifnb_logits").copy()
-    hopeful = {"errors": [0, 0], "margin_mass": [0, 0]}
-    fits.attrs["forecasts"] = {k: v | hopeful for k, v in fits.attrs["forecasts"].items()}
-    assert_fails(judged(CONFIG, "ifnb_logits", fits), ["class's test error", "share on the margin"])
+    fits.attrs["forecasts"] = {k: v | {field: [0, 0]} for k, v in fits.attrs["forecasts"].items()}
+    assert_fails(judged(CONFIG, "ifnb_logits", fits), ["A forecast"])

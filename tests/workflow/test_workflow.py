@@ -124,7 +124,7 @@ def test_the_number_of_shards_changes_no_result(built):
 
 
 def test_restyling_refits_nothing(built):
-    with edited(built, "src/common.theme.py", "#D55E00", "#FF0000"):
+    with edited(built, "workflow/scripts/common/theme.py", "#D55E00", "#FF0000"):
         assert {job.split("_")[0] for job in jobs(built.snakemake("-n"))} == {"plot"}
 
 

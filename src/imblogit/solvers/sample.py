@@ -5,7 +5,6 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.rows import Rows
@@ -80,11 +79,17 @@ def thinned(codes: Array, total: float, least: int, folds: Array | None = None) 
     room = (total - np.cumsum(counts) + counts) / np.arange(len(counts), 0, -1)
     if (most := max(room.max(), least)) >= counts[-1]:
         return np.arange(len(codes))
-    order = pd.Series(np.random.default_rng(0).permutation(len(codes)))
-    chosen = order.groupby(codes[order]).cumcount() < int(most)
+    order = np.random.default_rng(0).permutation(len(codes))
+    chosen = _places(codes[order]) < int(most)
     if folds is not None:
-        chosen |= order.groupby((folds * len(counts) + codes)[order]).cumcount() < 2
+        chosen |= _places((folds * len(counts) + codes)[order]) < 2
     return np.sort(order[chosen])
+
+
+def _places(kinds: Array) -> Array:
+    """For each entry, how many of its kind come before it."""
+    counts = np.bincount(kinds)
+    return np.argsort(np.argsort(kinds, kind="stable")) - (np.cumsum(counts) - counts)[kinds]
 
 
 def _traces(units: Units, X: Matrix, limits: Array) -> Traces:

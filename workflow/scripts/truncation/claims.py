@@ -21,10 +21,9 @@ def gmm_logits(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
 def real_logits(table: pd.DataFrame, **_: object) -> Claims:
     claim = "The minority's test error exceeds the majority's"
     yield exceeds(claim, where(table, quantity="test error"), least=0.1)
-    for quantity, what in (("error", "test error"), ("share", "share on the margin")):
-        if len(rows := where(table, quantity=f"forecast {quantity}")):
-            claim = f"A forecast from other rows gives each class's {what}"
-            yield matches(claim, rows, REAL_DATA_ALLOWANCE, 0.25)
+    if len(rows := where(table, quantity=["forecast error", "forecast share"])):
+        claim = "A forecast from other rows gives each class's test error and share on the margin"
+        yield matches(claim, rows, REAL_DATA_ALLOWANCE, 0.25)
     if not table.attrs["separable"]:
         yield Claim("Training logits are truncated at the margin: these rows are not separable")
         return
