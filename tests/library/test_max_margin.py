@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from imblearn.over_sampling import SMOTE, RandomOverSampler
 from scipy import sparse
 from scipy.optimize import linprog, minimize_scalar
 from scipy.stats import ortho_group
@@ -133,6 +134,14 @@ def test_soft_margin_agrees_with_an_interior_point_solver(case, C):
     distance = np.linalg.norm(model.coef_[0] / model.margin_ - slope / margin)
     assert distance**2 / 2 <= theirs - ours + 1e-9 * ours
     assert ours == pytest.approx(theirs, rel=1e-4)
+
+
+@pytest.mark.parametrize("sampler", [RandomOverSampler, SMOTE])
+def test_oversampling_changes_nothing_and_needs_no_safeguard(sampler, monkeypatch):
+    X, y = mixture(np.random.default_rng(0), 300, 400, pi=0.1)
+    monkeypatch.delattr("imblogit.solvers.max_margin.solve_in_stages")
+    model = MaxMarginClassifier().fit(*sampler(random_state=0).fit_resample(X, y))
+    np.testing.assert_allclose(model.coef_, MaxMarginClassifier().fit(X, y).coef_, atol=1e-7)
 
 
 def test_a_tiny_feature_can_be_the_only_one_that_separates():

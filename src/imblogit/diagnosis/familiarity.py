@@ -49,7 +49,7 @@ class Familiarity:
         cls, X: Matrix, codes: Array, weights: Array, likeliest: Array, halves: Array, genes: bool
     ) -> Self:
         own, shared, profiles = (list[Array]() for _ in range(3))
-        pool = int(min(np.bincount(halves).min(), _POOL))
+        pool = min(int(np.bincount(halves).min()), _POOL)
         for half in (0, 1):
             known = np.flatnonzero(halves != half)
             classes, positions = np.unique(codes[known], return_inverse=True)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import PrecisionError
@@ -25,10 +26,18 @@ def solve(X: Matrix, y: Array, C: float = np.inf) -> Margin:
         problem = Problem(X if unit == 1 else X / unit, y, 1 / (2 * C) / unit / unit)
         if not np.isfinite(problem.softness):
             raise PrecisionError(f"C = {C:g} is too small for features of size {unit:.0e}.")
-        guess = guess_support(problem)
-        margin = guess if isinstance(guess, Margin) else pivot(problem, *guess)
-        margin = margin or solve_in_stages(problem)
+        margin = _fast(problem, exact=sparse.issparse(X)) or solve_in_stages(problem)
     slope = margin.slope / unit
     return replace(
         margin, slope=slope, intercept=margin.intercept - float(offset @ slope), unit=unit
     )
+
+
+def _fast(problem: Problem, *, exact: bool) -> Margin | None:
+    """Sparse sweeps are cheap enough to be exact from the start; dense ones only guess at first."""
+    guess = guess_support(problem, exact=exact)
+    if isinstance(guess, Margin):
+        return guess
+    margin = pivot(problem, guess.rows, guess.multipliers)
+    # Copies and blends of rows, as oversampling makes, stop pivoting but not the sweeps.
+    return _fast(problem, exact=True) if guess.converging and not (margin or exact) else margin

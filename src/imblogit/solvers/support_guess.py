@@ -7,6 +7,7 @@ one is copied in single precision, which is enough for a guess.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -52,23 +53,26 @@ def compressed(X: Matrix) -> Matrix:
     return sparse.csr_array((values[: starts[-1]], columns[: starts[-1]], starts), X.shape)
 
 
-def guess_support(problem: Problem) -> Margin | tuple[Array, Array]:
-    """The rows near the margin and their multipliers, which are 0 off the guessed support.
+@dataclass(frozen=True)
+class Guess:
+    """Rows near the margin and their multipliers, which are 0 off the guessed support."""
 
-    Sweeps over sparse rows are so cheap that they often reach the certified optimum itself.
-    """
+    rows: Array
+    multipliers: Array
+    converging: bool
+
+
+def guess_support(problem: Problem, *, exact: bool) -> Margin | Guess:
+    """With `exact`, the sweeps go on in double precision, and may reach the certified optimum."""
     X, y, (n, d) = problem.X, problem.y, problem.X.shape
     if sparse.issparse(X):
         entries = X.data, X.indices.view(f"u{X.indices.itemsize}"), X.indptr.astype(np.int64)
-        tolerance, centre = _EXACT, np.full(n, 1 / n) @ X
+        centre = np.full(n, 1 / n) @ X
     else:
-        entries = (
-            np.ravel(X.astype(np.float32, order="C")),
-            np.empty(0, np.uint32),
-            d * np.arange(n + 1),
-        )
-        tolerance, centre = _ROUGH, X[:: n // 200 + 1].mean(axis=0)
-    centre = centre.astype(entries[0].dtype)
+        values = np.ascontiguousarray(X, np.float64 if exact else np.float32).ravel()
+        entries = values, np.empty(0, np.uint32), d * np.arange(n + 1)
+        centre = X[:: n // 200 + 1].mean(axis=0).astype(values.dtype)
+    tolerance = _EXACT if exact else _ROUGH
     multipliers, slack, residual = _ascend(*entries, centre, y, problem.softness, tolerance)
     if residual < _EXACT:
         slope = (y * multipliers) @ X
@@ -77,10 +81,9 @@ def guess_support(problem: Problem) -> Margin | tuple[Array, Array]:
         if margin := problem.certify(slope, intercept, multipliers, logits):
             return margin
     slack[multipliers > 0] = -np.inf
-    near = np.argsort(slack)[
-        : int((1 + _SPARE_SHARE) * np.count_nonzero(multipliers)) + _SPARE_ROWS
-    ]
-    return near, multipliers[near]
+    count = int((1 + _SPARE_SHARE) * np.count_nonzero(multipliers)) + _SPARE_ROWS
+    near = np.argsort(slack)[:count]
+    return Guess(near, multipliers[near], residual < _ROUGH)
 
 
 @_compiled
