@@ -39,6 +39,7 @@ show_progress(workflow)
 
 onstart:
     lock_folder()
+    fork_scripts(workflow)
 
 
 onsuccess:

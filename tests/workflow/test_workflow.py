@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from contextlib import contextmanager
 from importlib.util import find_spec
 
@@ -44,6 +45,13 @@ def test_a_run_is_brief_draws_early_and_ends_with_its_results(built):
     assert steps.index("plot_error_vs_tau") < steps.index("fit_error_vs_tau") + 8
     assert lines[-4] == "Figures drawn in quick/figures/: 28."
     assert re.fullmatch(r"Claims: \d+ hold, 0 fail, 2 not tested.", lines[-3])
+
+
+def test_results_copied_to_another_folder_are_current_there(built, tmp_path):
+    shutil.copytree(built / "quick", tmp_path / "quick")
+    output = built.snakemake("verify", "--directory", str(tmp_path))
+    assert jobs(output) == ["verify"]
+    assert f"0 fail, 2 not tested.\nDetails: {tmp_path}/quick/results/claims.html" in output
 
 
 def test_every_csv_is_tidy(built):
@@ -92,6 +100,7 @@ def test_the_report_holds_each_caption(built):
 
 
 def test_a_deleted_figure_is_redrawn_alone_and_alike(built):
+    """The first run forked its jobs, and one this short starts them afresh."""
     before = built.outputs()
     (built / "quick/figures/error_vs_tau.pdf").unlink()
     assert jobs(built.snakemake()) == ["plot_error_vs_tau"]

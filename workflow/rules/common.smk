@@ -20,6 +20,7 @@ os.environ.update(PYTHONPATH=search, IMBLOGIT_CHECKOUT=str(CHECKOUT))
 
 from common import lock
 from common.config import checked
+from common.forking import fork_scripts
 from common.progress import show_progress
 from common.recipes import write_manifest
 from common.rules import complete_rules

@@ -23,6 +23,8 @@ class _Progress(logging.Filter):
     def __init__(self) -> None:
         self.started: dict[int, Any] = {}
         self.finished: list[Any] = []
+        # With --directory, Snakemake has left this folder again by the time of the summary.
+        self.folder = Path.cwd()
 
     def filter(self, record: Any) -> bool:
         event = getattr(record, "event", None)
@@ -37,12 +39,13 @@ class _Progress(logging.Filter):
         return event not in _REPLACED and record.msg != "Select jobs to execute..."
 
     def summarise(self) -> None:
-        made = [Path(path) for job in self.finished for path in job.output]
+        folder = Path() if self.folder == Path.cwd() else self.folder
+        made = [folder / path for job in self.finished for path in job.output]
         if drawn := [path for path in made if path.suffix == ".pdf"]:
             print(f"Figures drawn in {drawn[0].parent}/: {len(drawn)}.", flush=True)
         for report in (path for path in made if path.name == "report.html"):
             print(f"Report: {report}")
-        touched = made + [Path(path) for job in self.finished for path in job.input]
+        touched = made + [folder / path for job in self.finished for path in job.input]
         for stem in sorted({p.with_suffix("") for p in touched if p.stem.endswith("claims")}):
             import pandas as pd
 
