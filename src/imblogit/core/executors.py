@@ -57,7 +57,7 @@ def connected(address: str | None) -> AbstractContextManager[object]:
 
         return Client(address, timeout=10)
     except ImportError:
-        raise InputError("A cluster needs Dask: pip install 'imblogit[dask]'.") from None
+        raise InputError("A cluster needs Dask: pip install 'dask[distributed]'.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
 
