@@ -13,6 +13,7 @@ rule diagnose:
         summary=RESULTS / "diagnose/{dataset}/summary.json",
         logits=RESULTS / "diagnose/{dataset}/logits.csv",
         model=RESULTS / "diagnose/{dataset}/model.npz",
+    threads: 4
     resources:
         mem_mb=memory_for_diagnosis,
         runtime=30,

@@ -61,8 +61,9 @@ class Scale:
 
 def share_of_whole(X: Matrix) -> float:
     """Of the values other than 0, the share that are positive whole numbers."""
-    values = sparse.csr_array(X[evenly(X.shape[0], _SAMPLE_ROWS)]).data
-    return float(np.mean((values % 1 == 0) & (values >= 0))) if values.size else 1.0
+    values = values_of(X[evenly(X.shape[0], _SAMPLE_ROWS)])
+    whole = np.count_nonzero((values > 0) & (np.floor(values) == values))
+    return whole / filled if (filled := np.count_nonzero(values)) else 1.0
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ Each pilot row's left-out margin, in those units, is carried from the one law to
 forecast keeps the shape of the real margins, and at the pilot's counts it is the left-out error.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -46,11 +47,15 @@ class PilotTheory:
         self.table = tabulate(*(X[codes == k] for k in self.order))
         self.geometries = [kind(self.table) for kind in kinds]
         self._latest: dict[int, Solution] = {}
+        self._out_of_reach: dict[tuple[Any, int], list[Array]] = defaultdict(list)
 
     def solve(self, model: Any, counts: Array, geometry: int) -> Solution | None:
         """With the rarer class of the pilot first; None if the pilot cannot tell."""
         reached = np.minimum(counts, _WITHIN_REACH * (self.rows - 1))
         counts = np.where(counts <= self.rows, reached, counts)
+        # Failing is slow, and more rows only give a fit more degrees of freedom.
+        if any(np.all(counts >= failed) for failed in self._out_of_reach[model, geometry]):
+            return None
         shape, n = self.geometries[geometry], counts[self.order]
         if isinstance(model, MaxMarginClassifier):
             tries = [Equations(shape, hard_margin_loss, n, 1, softness=0.5 / model.C)]
@@ -65,6 +70,7 @@ class PilotTheory:
                 found = equations.solve(self._latest.get(geometry), _SMALLEST_STRIDE)
                 self._latest[geometry] = found
                 return found
+        self._out_of_reach[model, geometry].append(counts)
         return None
 
     def law(self, model: Any, counts: Array, geometry: int) -> tuple[Array, Array] | None:
