@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV, cross_val_predict
 
+from common.seeds import stream
 from data.ifnb import stimulated_cells
 from imblogit import MaxMarginClassifier, RebalancedClassifier, loo_logits
 from imblogit.core.arrays import Array
@@ -52,6 +53,16 @@ def rebalanced(ifnb: Path) -> pd.DataFrame:
             | ratios
             | {"MB": mine.megabytes, "MB, tuned": tuned.megabytes}
         )
+    return pd.DataFrame(rows).T
+
+
+def many_classes(_: Path) -> pd.DataFrame:
+    rows = {}
+    for count in (10, 100, 250, 500, 1000):
+        rng, y = stream("speed", count), np.arange(5000) % count
+        X = rng.normal(size=(5000, 100)) + 0.5 * rng.normal(size=(count, 100))[y]
+        found = cost(partial(_calls, RebalancedClassifier(), X, y))
+        rows[f"{count:,} classes"] = {"seconds": found.seconds, "MB": found.megabytes}
     return pd.DataFrame(rows).T
 
 

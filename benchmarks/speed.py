@@ -8,7 +8,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from commands import command_line, workflow
-from estimators import leave_one_out, rebalanced
+from estimators import leave_one_out, many_classes, rebalanced
 from experiments import experiments, limits
 from imblogit import MaxMarginClassifier
 from solver import scaling, solver
@@ -20,6 +20,7 @@ SECTIONS = {
         experiments,
         limits,
         rebalanced,
+        many_classes,
         leave_one_out,
         command_line,
         workflow,

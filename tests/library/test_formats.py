@@ -129,6 +129,9 @@ def test_a_header_never_stands_in_for_a_missing_label(tmp_path):
         tmp_path / "X.npy", label=None, labels=tmp_path / "y.txt", labels_header=False
     )
     assert rows.labels[0] == "type"
+    (tmp_path / "y.txt").write_text("\n")
+    with pytest.raises(InputError, match=r"y\.txt is empty"):
+        read_labelled(tmp_path / "X.npy", label=None, labels=tmp_path / "y.txt")
 
 
 def test_numbers_as_column_names(tmp_path):

@@ -104,7 +104,8 @@ def _read_file(path: Path, wanted: list[str], header: bool | None) -> Sheet:
         if (vector := np.squeeze(load_arrays(path, ())["X"])).ndim != 1:
             raise InputError(f"{path} has the shape {vector.shape}, and labels are one vector.")
         return Sheet(path, numbered(pd.DataFrame({"label": vector})))
-    text = table_text(path)
+    if not (text := table_text(path)).strip():
+        raise InputError(f"{path} is empty.")
     # A space separates columns only where it cannot be part of a label.
     first = text.lstrip().partition("\n")[0]
     named = set(wanted) & set(first.split()) and first.strip() not in wanted

@@ -34,7 +34,7 @@ def anisotropic(table: pd.DataFrame) -> Figure:
         draw_logits(column[2], rows, brief=True)
         column[2].set_title(f"{'exponent' if power_law else 'variance'} {rows.strength.max():g}")
     axes[2, 0].set_ylabel("density, max-margin")
-    legend(figure, logit_keys(table) | error_keys() | method_keys(), 4)
+    legend(figure, error_keys() | method_keys() | logit_keys(table) | error_keys(), 4)
     return figure
 
 
@@ -77,7 +77,7 @@ def unequal_covariances(table: pd.DataFrame) -> Figure:
         draw_logits(row[2], rows, brief=True)
         last = f"{strengths.max():g}°" if turns else f"a ratio of {strengths.max():g}"
         row[2].set(title=f"max-margin at {last}", ylabel="density")
-    legend(figure, logit_keys(table) | error_keys() | method_keys(), 4)
+    legend(figure, error_keys() | method_keys() | logit_keys(table) | error_keys(), 4)
     return figure
 
 
