@@ -1,5 +1,7 @@
 """Errors and logits under other noise."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -34,7 +36,7 @@ def anisotropic(table: pd.DataFrame) -> Figure:
         draw_logits(column[2], rows, brief=True)
         column[2].set_title(f"{'exponent' if power_law else 'variance'} {rows.strength.max():g}")
     axes[2, 0].set_ylabel("density, max-margin")
-    legend(figure, error_keys() | method_keys() | logit_keys(table) | error_keys(), 4)
+    legend(figure, _all_keys(table), 4)
     return figure
 
 
@@ -77,8 +79,13 @@ def unequal_covariances(table: pd.DataFrame) -> Figure:
         draw_logits(row[2], rows, brief=True)
         last = f"{strengths.max():g}°" if turns else f"a ratio of {strengths.max():g}"
         row[2].set(title=f"max-margin at {last}", ylabel="density")
-    legend(figure, error_keys() | method_keys() | logit_keys(table) | error_keys(), 4)
+    legend(figure, _all_keys(table), 4)
     return figure
+
+
+def _all_keys(table: pd.DataFrame) -> dict[str, Any]:
+    """The errors come first, and their lines stand for the classes' histograms too."""
+    return error_keys() | method_keys() | logit_keys(table) | error_keys()
 
 
 if __name__ == "__main__":
