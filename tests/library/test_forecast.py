@@ -53,6 +53,14 @@ def mean_forecast(model, kind, pilot, counts, pilots=6):
     return pd.concat(said).groupby("class")[["error", "low", "high"]].mean()
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_solver_that_stops_short_does_not_get_its_optimum_s_errors():
+    X, y = unequal(np.random.default_rng(0), [300, 60])
+    forecast(LogisticRegression(C=0.1), X, y, {1: 30})
+    with pytest.raises(InputError, match="too far from its optimum"):
+        forecast(LogisticRegression(C=0.1), X + 1000, y, {1: 30})
+
+
 def test_the_table_is_the_plain_formula():
     X, y = unequal(np.random.default_rng(0), [50, 30])
     rare, common, b = X[y == 1], X[y == 0], np.array([0.07, 0.013])

@@ -31,45 +31,52 @@ _SLACK_RATIO, _SEARCH_SLACK_RATIO = 3, 10
 _PIVOTAL = 0.2
 
 
-def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array:
-    """Those of the objective's optimum, brought to the scale and level of the model's own."""
-    own = model.decision_function(X).reshape(len(codes), -1)
-    optimal, found = np.zeros((2, *own.shape))
-    fits = []
-    for task in objectives(model, X, codes, sample_weight):
-        problem = task.design, task.loss, task.weights
-        fit = minimise(*problem, start=task.start, tolerance=task.tolerance)
-        fits.append((task, fit))
-        optimal += fit.logits.reshape(len(codes), -1) @ task.columns
-        found += left_out(*problem, codes, fit).reshape(len(codes), -1) @ task.columns
-    spread = _size(np.vstack([_centred(found[codes == k]) for k in range(codes.max() + 1)]))
+class SmoothAudit:
+    """A model's `own` logits, the `optimal` ones, and those `left_out` of the optimum."""
 
-    if _size(own - optimal) > 1e-3 * spread:
+    def __init__(self, model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> None:
+        self.codes, self.own = codes, model.decision_function(X).reshape(len(codes), -1)
+        self.optimal, self.left_out = np.zeros((2, *self.own.shape))
+        self._fits = []
+        for task in objectives(model, X, codes, sample_weight):
+            problem = task.design, task.loss, task.weights
+            fit = minimise(*problem, start=task.start, tolerance=task.tolerance)
+            self._fits.append((task, fit))
+            self.optimal += fit.logits.reshape(len(codes), -1) @ task.columns
+            self.left_out += left_out(*problem, codes, fit).reshape(len(codes), -1) @ task.columns
+        by_class = [_centred(self.left_out[codes == k]) for k in range(codes.max() + 1)]
+        self.spread = _size(np.vstack(by_class))
+
+    def as_the_model(self) -> Array:
+        """`left_out` at the model's scale and level. A model that they misdescribe is refused."""
+        gain = _size(_centred(self.own)) / (_size(_centred(self.optimal)) or 1) or 1
+        gap, codes, unit = self.own / gain - self.optimal, self.codes, self.spread or 1
+        shifted = self.left_out + gap.mean(axis=0)
+        unseen = max(_unseen_shift(task, fit, gain) for task, fit in self._fits) / unit
+        # Errors, smoothed over half a deviation.
+        before, after = (leads(np.squeeze(each), codes) / unit for each in (self.left_out, shifted))
+        changes = [ndtr(-2 * before) - ndtr(-2 * each) for each in (after - unseen, after + unseen)]
+        change = max(np.abs(np.bincount(codes, c) / np.bincount(codes)).max() for c in changes)
+        if change > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * self.spread:
+            raise InputError(
+                "The fit stopped too far from its optimum for that to describe it. Centre and "
+                "scale the features, or use a smaller tol and a larger max_iter, or a stronger "
+                "penalty."
+            )
+        return np.squeeze(gain * shifted)
+
+
+def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array:
+    audit = SmoothAudit(model, X, codes, sample_weight)
+    if (distance := _size(audit.own - audit.optimal)) > 1e-3 * audit.spread:
         # Is that how far its solver stops short on these rows?
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             again = clone(plain(model)).fit(X, model.classes_[codes], sample_weight=sample_weight)
-        slack = _size(again.decision_function(X).reshape(own.shape) - optimal)
-        ratio = _SLACK_RATIO if plain(model) is model else _SEARCH_SLACK_RATIO
-        if _size(own - optimal) > ratio * slack:
+        slack = _size(again.decision_function(X).reshape(audit.own.shape) - audit.optimal)
+        if distance > (_SLACK_RATIO if plain(model) is model else _SEARCH_SLACK_RATIO) * slack:
             raise InputError(f"{_OTHER_ROWS}, with the same sample_weight, in a converged fit.")
-
-    gain = _size(_centred(own)) / (_size(_centred(optimal)) or 1) or 1
-    gap = own / gain - optimal
-    shifted = found + gap.mean(axis=0)
-    unseen_shift = max(_unseen_shift(task, fit, gain) for task, fit in fits)
-    # Errors, smoothed over half a deviation.
-    before, after = (leads(np.squeeze(each), codes) / (spread or 1) for each in (found, shifted))
-    error_change = max(
-        np.abs(np.bincount(codes, ndtr(-2 * before) - ndtr(-2 * each)) / np.bincount(codes)).max()
-        for each in (after - unseen_shift / (spread or 1), after + unseen_shift / (spread or 1))
-    )
-    if error_change > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * spread:
-        raise InputError(
-            "The fit stopped too far from its optimum for that to describe it. Fit it again with "
-            "a smaller tol and a larger max_iter, or with a stronger penalty."
-        )
-    return np.squeeze(gain * shifted)
+    return audit.as_the_model()
 
 
 def _unseen_shift(task: Objective, fit: Optimum, gain: float) -> float:

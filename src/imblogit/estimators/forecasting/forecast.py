@@ -40,7 +40,8 @@ def forecast(
     ----------
     estimator
         A `MaxMarginClassifier` or an L2 `LogisticRegression` of two classes, or a
-        balanced `RebalancedClassifier`. Only its settings are used. It is fitted once.
+        balanced `RebalancedClassifier`. Only its settings are used. It is fitted once, and
+        refused if that fit stops far from its optimum.
     X, y
         The pilot sample. Copies of a row count once.
     counts

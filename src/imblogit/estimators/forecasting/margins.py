@@ -17,13 +17,11 @@ from sklearn.base import clone
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import NotSeparableError, PrecisionError
+from imblogit.estimators.audit import SmoothAudit
 from imblogit.estimators.forecasting.pilot import Borrowing, Pilot, tabulate
 from imblogit.estimators.leave_one_out import loo_logits
 from imblogit.estimators.max_margin import MaxMarginClassifier
-from imblogit.solvers import losses
-from imblogit.solvers.matrices import dense, without_offset
-from imblogit.solvers.newton import left_out, minimise
-from imblogit.solvers.smoother import Design
+from imblogit.solvers.matrices import dense
 from imblogit.theory.fixed_point import Equations, Solution, hard_margin_loss, logistic_loss
 from imblogit.theory.unequal import TwoClassLimit
 
@@ -149,9 +147,10 @@ def _left_out_margins(model: Any, X: Matrix, codes: Array) -> Array:
     y = 2.0 * codes - 1
     if isinstance(model, MaxMarginClassifier):
         return y * loo_logits(model.fit(X, codes), X, codes) * 2 / (model.margin_ * (1 + model.tau))
-    weights = model.C * _class_weights(model, np.bincount(codes))[codes]
-    problem = Design(without_offset(X)[0]), losses.logistic_loss(y), weights
-    return y * left_out(*problem, codes, minimise(*problem, tolerance=0.02))
+    audit = SmoothAudit(model.fit(X, codes), X, codes, np.ones(len(y)))
+    # A solver that stops far short of the optimum has other errors, so it is refused.
+    audit.as_the_model()
+    return y * audit.left_out[:, 0]
 
 
 def _class_weights(model: Any, counts: Array) -> Array:
