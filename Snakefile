@@ -1,10 +1,5 @@
 # Reproduce a talk and a lecture on imbalanced classification. See README.md.
 
-from pathlib import Path
-
-
-configfile: str(Path(workflow.basedir) / "config/config.yaml")
-
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
@@ -18,33 +13,35 @@ include: "workflow/rules/covariance.smk"
 include: "workflow/rules/multiclass.smk"
 include: "workflow/rules/remedies.smk"
 include: "workflow/rules/forecasts.smk"
+include: "workflow/rules/real_data.smk"
 include: "workflow/rules/lecture.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/claims.smk"
-include: "workflow/rules/diagnose.smk"
+include: "workflow/rules/user_data.smk"
+include: "workflow/rules/sweep.smk"
 include: "workflow/rules/docs.smk"
 
 
 rule all:
     default_target: True
     input:
-        lambda _: figure_files("all"),
+        lambda _: figure_files(buildable("all")),
         RESULTS / "claims.html",
         expand(RESULTS / "diagnose/{dataset}/report.html", dataset=config["datasets"]),
+        expand(RESULTS / "datasets/{dataset}/claims.html", dataset=config["datasets"]),
+        [RESULTS / "sweep.csv"] if VARIANTS else [],
 
 
-complete_rules(workflow, FOLDER / "logs", CHECKOUT / "workflow/envs/imblogit.yaml")
-show_progress(workflow)
+look_up_watched_rules()
 
 
 onstart:
     lock_folder()
-    fork_scripts(workflow)
 
 
 onsuccess:
-    record_run()
+    finish_run()
 
 
 onerror:
-    record_run()
+    finish_run()

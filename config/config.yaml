@@ -1,7 +1,7 @@
 # Full-size settings. README.md in this folder explains each key.
 seed: 0
 folder: .
-shards: 2
+shards: 1
 offline: false
 gpus: 0
 too_small: {}
@@ -16,6 +16,23 @@ imdb_features: null
 # Your own data, each with the options of `imblogit diagnose`:
 #   datasets: {lung: {data: lung.h5ad, label: cell_type, groups: donor}}
 datasets: {}
+
+# The settings of the figures that are drawn for each of those.
+dataset_figures:
+  rows: 1500
+  logits: {pi: 0.2, l2: 1e-8, splits: 20}
+  rebalancing:
+    largest: 500
+    pi: [0.5, 0.35, 0.2, 0.1, 0.05, 0.025]
+    pi_for_tau: 0.2
+    tau: {first: 1, last: 64, count: 13}
+    splits: 16
+  reliability: {largest: 500, pi: [0.5, 0.25, 0.1, 0.05], l2: 1e-2, splits: 16}
+  learning_curves: {largest: [400, 200], fractions: [0.125, 0.25, 0.5, 1], splits: 8}
+
+# Figures to draw again under named sets of other settings:
+#   sweep: {figures: [error_vs_tau], variants: {weak: {figures: {error_vs_tau: {mu: 1.5}}}}}
+sweep: {figures: [], variants: {}}
 
 downloads:
   ifnb:
@@ -115,6 +132,14 @@ figures:
 
   # forecasts
   real_learning_curves: {minority: CD14+ Monocyte, largest: [160, 80], fractions: [0.25, 0.5, 1], runs: 8}
+
+  # real_data
+  real_rebalancing:
+    largest: 500
+    pi: [0.5, 0.35, 0.2, 0.1, 0.05, 0.025]
+    pi_for_tau: 0.2
+    tau: {first: 1, last: 64, count: 13}
+    splits: 16
 
   # lecture
   likelihood: {balls: 2000, pegs: 16, heads: 78, tosses: 100, customers: 300}

@@ -1,6 +1,5 @@
 # Small sizes, laid over config.yaml. Everything goes under quick/.
 folder: quick
-shards: 1
 offline: true
 
 too_small:

@@ -64,8 +64,8 @@ def write_archive(path, files):
 
 
 def jobs(output):
-    """The rules of the jobs with a script that a dry run lists, or that a run finished."""
-    listed = re.findall(r"^(?: +log: quick/logs/|\[[ \d/]+\] )(\w+)", output, re.MULTILINE)
+    """The rules of the jobs with a script that a run lists."""
+    listed = re.findall(r"^(?:local)?rule (\S+):$", output, re.MULTILINE)
     return sorted(name for name in listed if name != "all")
 
 
@@ -93,9 +93,12 @@ class Checkout:
         return [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), *quick]
 
     def snakemake(self, *arguments, fails=False, **options):
+        return self.run(self.command(*arguments, **options), fails=fails)
+
+    def run(self, command, cwd=None, fails=False):
         result = subprocess.run(
-            self.command(*arguments, **options),
-            cwd=self.folder,
+            command,
+            cwd=cwd or self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

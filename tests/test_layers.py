@@ -18,9 +18,10 @@ LAYERS = [
     ["imblogit.diagnosis"],
     ["imblogit.cli", "snakemake"],
     ["common"],
+    ["steps"],
 ]
 LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
-LEVELS |= {path.stem: len(LAYERS) for path in SCRIPTS.iterdir() if path.name != "common"}
+LEVELS |= {path.stem: len(LAYERS) for path in SCRIPTS.iterdir() if path.name not in LEVELS}
 
 
 def imported(source, package):
@@ -51,7 +52,9 @@ def part_of(name):
 def upward(source, package):
     own, found = part_of(package), map(part_of, imported(source, package))
     # Topics may share code with each other.
-    return {p for p in found if p != own and LEVELS[own] <= LEVELS.get(p, -1) and LEVELS[own] < 6}
+    if LEVELS[own] == len(LAYERS):
+        return set()
+    return {part for part in found if part != own and LEVELS[own] <= LEVELS.get(part, -1)}
 
 
 def test_imports_point_downwards():
@@ -95,6 +98,9 @@ def test_the_theory_and_the_solvers_touch_no_files_or_plots():
         ("imblogit.cli", {"numpy"}),
         ("imblogit.cli.explain", {"pandas", "sklearn", "matplotlib"}),
         ("rebalancing.fit", {"sklearn", "scanpy", "matplotlib"}),
+        ("rebalancing.plot", {"scipy", "numba"}),
+        ("covariance.theory", {"numba", "matplotlib"}),
+        ("steps.config", {"numpy"}),
         ("imblogit.diagnosis.run", {"snakemake", "torch", "scanpy"}),
     ],
 )

@@ -30,7 +30,8 @@ MinJobAge=3600
 ReturnToService=2
 SlurmdParameters=config_overrides
 NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
-PartitionName=trial Nodes=node Default=YES State=UP
+PartitionName=usual Nodes=node Default=YES State=UP
+PartitionName=trial Nodes=node State=UP
 CONF
 
 # Snakemake clears SLURM_* from its jobs' environment, so the clients get the config another way.
@@ -49,8 +50,9 @@ slurmctld -D >> "$state/daemons.log" 2>&1 &
 slurmd -D -N node >> "$state/daemons.log" 2>&1 &
 
 for _ in $(seq 30); do
-  if [ "$(sinfo --noheader --format %T 2> /dev/null)" = idle ]; then
+  if [ "$(sinfo --noheader --partition trial --format %T 2> /dev/null)" = idle ]; then
     "$@"
+    squeue --noheader --states all --format "Slurm ran a job for %a on %P"
     exit
   fi
   sleep 1

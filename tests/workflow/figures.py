@@ -1,4 +1,4 @@
-"""A figure's fits, table and claims in this process, as the workflow's steps make them."""
+"""A figure's fits, table, claims and caption in this process, as the workflow's steps make them."""
 
 from functools import cache
 from importlib import import_module
@@ -6,36 +6,31 @@ from inspect import getfullargspec
 
 import pandas as pd
 import yaml
-from snakemake.utils import update_config
 
-from common.config import checked
 from common.seeds import stream
+from common.tables import drawn
 from common.verdict import as_table
 from helpers import ROOT
+from steps.captions import caption
+from steps.config import completed
+from summaries import claims
 
-SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
 TOPICS = {
     name: path.parent.name
     for path in ROOT.glob("workflow/scripts/*/captions.yaml")
     for name in yaml.safe_load(path.read_bytes())
+    if path.parent.name != "user_data"
 }
 
 
 @cache
-def configured(*overlays):
-    config = {}
-    for name in ("config", *overlays):
-        update_config(config, yaml.safe_load((ROOT / f"config/{name}.yaml").read_bytes()))
-    return checked(config, SCHEMA)
-
-
-def step(script, name):
-    return getattr(import_module(f"{TOPICS[name]}.{script}"), name)
+def configured(overlay):
+    return completed(yaml.safe_load((ROOT / f"config/{overlay}.yaml").read_bytes()))
 
 
 def fitted(config, name, data=(), seed=0):
-    fit, settings = step("fit", name), config["figures"][name]
-    takes = getfullargspec(fit)
+    fit = import_module(f"{TOPICS[name]}.fit").FITS[name]
+    settings, takes = config["figures"][name], getfullargspec(fit)
     keys = settings.keys() & takes.kwonlyargs if takes.varkw is None else settings.keys() - {"runs"}
     taken = {key: settings[key] for key in keys}
     runs = range(settings.get("runs", 1))
@@ -45,12 +40,16 @@ def fitted(config, name, data=(), seed=0):
 
 def tabled(config, name, fits):
     settings = config["figures"][name]
-    table = step("theory", name)(*([] if fits is None else [fits]), **settings)
+    make = import_module(f"{TOPICS[name]}.theory").TABLES[name]
+    table = make(*([] if fits is None else [fits]), **settings)
     table.attrs = settings | getattr(fits, "attrs", {}) | table.attrs
     return table
 
 
 def judged(config, name, fits):
-    table = tabled(config, name, fits)
-    claims = pd.DataFrame(map(vars, step("claims", name)(table, **table.attrs)))
-    return as_table(claims.assign(figure=name), [name], config["too_small"])
+    rows = claims.judged(name, TOPICS[name], tabled(config, name, fits))
+    return as_table(rows, [name], config["too_small"])
+
+
+def captioned(config, name, fits):
+    return caption(TOPICS[name], name, drawn(tabled(config, name, fits)))

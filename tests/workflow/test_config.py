@@ -1,12 +1,12 @@
 import pytest
 import yaml
 
-from common.config import checked
-from common.jobs import blaming_settings
 from common.seeds import stream
 from data.pbmc import pbmc
-from figures import SCHEMA, fitted
+from figures import fitted
 from helpers import ROOT
+from steps.config import checked, completed, variants
+from steps.logs import blaming_settings
 
 
 def with_value(key, value):
@@ -15,7 +15,7 @@ def with_value(key, value):
     for parent in parents:
         place = place[parent]
     place[last] = value
-    return checked(config, SCHEMA)
+    return checked(config)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_class_is_named_as_it_was_written(tmp_path, written):
     path = tmp_path / "mine.yaml"
     path.write_text(f"datasets: {{01: {{data: x, positive: {written}, drop: [a, {written}]}}}}")
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
-    entry = checked(config | yaml.safe_load(path.read_text()), SCHEMA, [path])["datasets"]["01"]
+    entry = checked(config | yaml.safe_load(path.read_text()), [path])["datasets"]["01"]
     assert entry["positive"] == entry["drop"][1] == written.strip('"')
 
 
@@ -67,6 +67,37 @@ def test_few_rows_work_or_name_their_setting():
 
 
 def test_the_first_released_config_opens():
-    config = checked(yaml.safe_load((ROOT / "tests/data/config1.yaml").read_text("utf-8")), SCHEMA)
+    config = checked(yaml.safe_load((ROOT / "tests/data/config1.yaml").read_text("utf-8")))
     assert config.keys() == with_value("seed", 0).keys()
     assert config["figures"]["pbmc_logits"]["splits"] == 20
+
+
+def test_the_schema_s_defaults_are_the_config_s():
+    config = with_value("seed", 0)
+    older = {key: value for key, value in config.items() if key not in ("dataset_figures", "sweep")}
+    older["figures"] = {k: v for k, v in config["figures"].items() if k != "real_rebalancing"}
+    assert checked(older) == config
+
+
+def test_names_are_read_as_written_from_the_command_line_s_file(tmp_path, monkeypatch):
+    (tmp_path / "mine.yaml").write_text("datasets: {a: {data: x, positive: yes, label: 01}}")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["snakemake", "-n", "--configfile", "mine.yaml", "-c2"])
+    entry = completed(yaml.safe_load((tmp_path / "mine.yaml").read_text()))["datasets"]["a"]
+    assert (entry["positive"], entry["label"]) == ("yes", "01")
+
+
+@pytest.mark.parametrize(
+    ("named", "message"),
+    [
+        ({"a": {"sed": 1}}, "In sweep.variants.a: .*Did you mean 'seed'"),
+        ({"a": {"figures": {"prox": {"gamma": [-1]}}}}, "variants.a: .*figures.prox.gamma.0"),
+        ({"a": {"folder": "."}}, "cannot set 'folder'"),
+        ({"default": {"seed": 1}}, "unchanged settings"),
+        ({"..": {"seed": 1}}, "sweep.variants"),
+        ({}, "needs both"),
+    ],
+)
+def test_a_mistake_in_a_sweep_names_its_variant(named, message):
+    with pytest.raises(ValueError, match=message):
+        variants(completed({"sweep": {"figures": ["prox"], "variants": named}}))

@@ -10,7 +10,7 @@ def flock(*_):
     raise OSError({errno.ENOSYS}, "Function not implemented")
 if sys.argv[2] == "without":
     fcntl.flock = flock
-from common.lock import hold
+from steps.lock import hold
 hold(pathlib.Path(sys.argv[1]))
 print("held", flush=True)
 sys.stdin.read()

@@ -13,7 +13,7 @@ from common.seeds import stream
 from common.verdict import verify
 from data.mixture import gaussian_mixture
 from data.pbmc import pbmc
-from figures import TOPICS, configured, fitted, judged
+from figures import TOPICS, captioned, configured, fitted, judged
 from imblogit import theory
 
 CONFIG = configured("quick")
@@ -39,6 +39,8 @@ def fits_of(name):
         data = [pbmc(stream(0, "pbmc"), minority=SETTINGS["pbmc_logits"]["minority"])]
     elif name == "real_learning_curves":
         data = [pbmc(stream(0, "pbmc_pilot"), minority=SETTINGS[name]["minority"])]
+    elif name == "real_rebalancing":
+        data = [stand_in("ifnb_logits")]
     elif "classes" in SETTINGS[name]:
         data = [stand_in(name)]
     return fitted(CONFIG, name, data)
@@ -96,6 +98,11 @@ def perfect_fits(f):
     return pd.concat([f[f.series != "plug-in"].eval("value = value * (series != 'fit')"), plain])
 
 
+def deaf_to_shifts(f):
+    """The logits lie so far from 0 that no ratio or shift changes a decision."""
+    return f.assign(logit=1e6 * f.logit)
+
+
 def biased(f):
     f.attrs = f.attrs | {"optima": {k: [1.001 * a, b] for k, (a, b) in f.attrs["optima"].items()}}
     return f
@@ -133,6 +140,7 @@ PLANTS = {
         perfect_fits,
         ["forecast's mean", "forecast's interval", "plain plug-in"],
     ),
+    "real_rebalancing": (deaf_to_shifts, ["falls from the least τ", "rises less", "at each τ"]),
     "multiclass_gmm": (untruncated_leads, ["outside the corner", "corner's edges"]),
     "multiclass_cifar": (copied("test", "training"), ["outside the corner"]),
     "loo_logits": (copied("training", "left-out"), ["Leave-one-out logits follow"]),
@@ -173,6 +181,7 @@ def test_every_figure_has_a_planted_fault():
 def test_a_figure_without_its_effect_fails(name):
     fits, (plant, subjects) = fits_of(name), PLANTS[name]
     verify(judged(CONFIG, name, fits))
+    assert "nan" not in captioned(CONFIG, name, fits).split()
     planted = plant(fits.copy()).reset_index(drop=True)
     planted.attrs = fits.attrs | planted.attrs
     assert_fails(judged(CONFIG, name, planted), subjects)
@@ -199,3 +208,10 @@ def test_a_forecast_of_no_overfitting_fails(field):
     fits = fits_of("ifnb_logits").copy()
     fits.attrs["forecasts"] = {k: v | {field: [0, 0]} for k, v in fits.attrs["forecasts"].items()}
     assert_fails(judged(CONFIG, "ifnb_logits", fits), ["A forecast"])
+
+
+def test_a_forecast_that_chooses_a_poor_ratio_fails():
+    fits = fits_of("real_rebalancing").copy()
+    fits["shift"] -= 1
+    subjects = ["about as good as the best τ", "at each π"]
+    assert_fails(judged(CONFIG, "real_rebalancing", fits), subjects)

@@ -21,10 +21,11 @@ def checkout(tmp_path):
 def test_an_artifact_answers_to_its_own_settings_alone(checkout):
     checkout.snakemake(FIGURE, OTHER, config=["seed=7"])
     shutil.rmtree(checkout / ".snakemake")
-    for path in (checkout / "quick").rglob("*"):
-        os.utime(path, (2**32, 2**32))
-    assert "Nothing to be done" in checkout.snakemake(FIGURE, config=["seed=7"])
     assert jobs(checkout.snakemake(FIGURE, OTHER, "-n")) == CHAIN
+    assert "Nothing to be done" in checkout.snakemake(FIGURE, config=["seed=7"])
+    for path in (checkout / "quick").rglob("*error_vs_tau*"):
+        os.utime(path, (2**32, 2**32))
+    assert jobs(checkout.snakemake(FIGURE, "-n")) == CHAIN
     with (checkout / "workflow/scripts/logistic/plot.py").open("a") as script:
         script.write("# edited\n")
     assert jobs(checkout.snakemake(OTHER, "-n")) == ["plot_prox"]

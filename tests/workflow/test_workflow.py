@@ -1,5 +1,7 @@
 """The workflow end to end, on config/quick.yaml, in a copy of the project."""
 
+import base64
+import html
 import json
 import re
 import shutil
@@ -10,8 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from common.receipts import sha256
 from helpers import Checkout, jobs, write_archive
+from steps.provenance import sha256
 
 
 @pytest.fixture(scope="module")
@@ -38,20 +40,40 @@ def test_without_ifnb_the_rest_is_built_and_the_run_says_so(built):
     assert "ifnb=PATH" in built.snakemake("quick/figures/ifnb_logits.pdf", fails=True)
 
 
-def test_a_run_is_brief_draws_early_and_ends_with_its_results(built):
-    lines = built.first_run.splitlines()
-    assert len(lines) < 140
-    steps = [line.split("]")[1].split()[0] for line in lines if re.match(r"\[[ \d/]+\]", line)]
+def test_a_run_draws_early_and_ends_with_its_results(built):
+    steps = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)", built.first_run)
     assert steps.index("plot_error_vs_tau") < steps.index("fit_error_vs_tau") + 8
-    assert lines[-4] == "Figures drawn in quick/figures/: 28."
-    assert re.fullmatch(r"Claims: \d+ hold, 0 fail, 2 not tested.", lines[-3])
+    ending = r"Claims: \d+ hold, 0 fail, 3 not tested.\nDetails: quick/results/claims.html"
+    assert re.search(ending, built.first_run[-1000:])
 
 
-def test_results_copied_to_another_folder_are_current_there(built, tmp_path):
-    shutil.copytree(built / "quick", tmp_path / "quick")
-    output = built.snakemake("verify", "--directory", str(tmp_path))
-    assert jobs(output) == ["verify"]
-    assert f"0 fail, 2 not tested.\nDetails: {tmp_path}/quick/results/claims.html" in output
+def test_results_copied_into_a_fresh_clone_are_reused(built, tmp_path):
+    clone = Checkout(tmp_path)
+    for script in (clone / "workflow").rglob("*.py"):
+        script.touch()
+    shutil.copytree(built / "quick", clone / "quick")
+    assert jobs(clone.snakemake("verify")) == ["verify"]
+
+
+def test_the_article_has_each_statement_figure_caption_and_claim(built):
+    page = html.unescape((built / "quick/results/claims.html").read_text("utf-8"))
+    page = re.sub("<sub>(.*?)</sub>", r"_\1", page)
+    claims = pd.read_csv(built / "quick/results/claims.csv")
+    drawn = [path.stem for path in (built / "quick/figures").glob("*.png")]
+    for name in drawn:
+        part = page.partition(f'<h3 id="{name}">')[2].partition("<h3")[0]
+        assert base64.b64encode((built / f"quick/figures/{name}.png").read_bytes()).decode() in part
+        assert (built / f"quick/figures/{name}.txt").read_text("utf-8") in part
+        assert all(claim in part for claim in claims.claim[claims.figure == name])
+    landmarks = ["dimension_effects", "gmm_logits", "error_vs_tau", "high_imbalance_tau"]
+    landmarks += ["reliability", "multiclass_gmm", "likelihood", "differences", "origins"]
+    places = [page.index(f'id="{name}"') for name in landmarks]
+    assert places == sorted(places)
+    assert "ifnb_logits</code> was not drawn" in page
+    for fact in ("<th>Seed</th><td>0<", f"numpy {np.__version__}", "pbmc68k_reduced"):
+        assert fact in page[places[-1] :]
+    assert not re.search(r"""src="(?!data:)|<link|<script""", page)
+    assert str(built.folder) not in page
 
 
 def test_every_csv_is_tidy(built):
@@ -66,7 +88,7 @@ def test_every_csv_is_tidy(built):
 def test_a_rule_can_be_named(built):
     options = "-n", "--forcerun", "plot_prox", "--set-resources", "plot_prox:mem_mb=123"
     output = built.snakemake(*options)
-    assert jobs(output) == ["plot_prox"]
+    assert jobs(output) == ["article", "plot_prox"]
     assert "mem_mb=123" in output
 
 
@@ -82,9 +104,10 @@ def test_verify_passes_and_covers_every_figure(built):
         "status",
         "excuse",
     ]
-    assert claims.figure.nunique() == 29
+    assert claims.figure.nunique() == 30
     assert set(claims.status[claims.figure == "ifnb_logits"]) == {"not tested"}
-    assert claims.figure[claims.status != "holds"].tolist() == ["ifnb_logits", "error_vs_pi"]
+    untested = ["ifnb_logits", "error_vs_pi", "real_rebalancing"]
+    assert claims.figure[claims.status != "holds"].tolist() == untested
 
 
 def test_the_manifest_lists_what_was_written(built):
@@ -92,18 +115,13 @@ def test_the_manifest_lists_what_was_written(built):
     entry = manifest["artifacts"]["quick/figures/gmm_logits.pdf"]
     assert entry["sha256"] == sha256(built / "quick/figures/gmm_logits.pdf")
     assert (entry["seed"], entry["software"]["numpy"]) == (0, np.__version__)
-
-
-def test_the_report_holds_each_caption(built):
-    built.snakemake("--report", "report.html")
-    assert "n = 2,500, d = 1,000" in (built / "report.html").read_text("utf-8")
+    assert len(list((built / "quick/figures").glob(".gmm_logits.pdf*"))) == 1
 
 
 def test_a_deleted_figure_is_redrawn_alone_and_alike(built):
-    """The first run forked its jobs, and one this short starts them afresh."""
     before = built.outputs()
     (built / "quick/figures/error_vs_tau.pdf").unlink()
-    assert jobs(built.snakemake()) == ["plot_error_vs_tau"]
+    assert jobs(built.snakemake()) == ["article", "plot_error_vs_tau"]
     assert built.outputs() == before
 
 
@@ -113,12 +131,12 @@ def test_verify_names_a_truncated_artifact(built, name):
     path.write_bytes(path.read_bytes()[:2000])
     assert f"{name} no longer matches the manifest" in built.snakemake("verify", fails=True)
     path.unlink()
-    built.snakemake("verify")
+    built.snakemake(f"quick/{name}", "verify")
 
 
 def test_a_changed_setting_reruns_just_what_depends_on_it(built):
     changed = jobs(built.snakemake("-n", config=["figures={error_vs_tau: {tau: {last: 5}}}"]))
-    assert changed == ["claims", "judge", "plot_error_vs_tau", "theory_error_vs_tau"]
+    assert changed == ["article", "claims", "plot_error_vs_tau", "theory_error_vs_tau"]
     typo = built.snakemake("-n", config=["sed=1"], fails=True)
     assert "Did you mean 'seed'" in typo
     assert "Traceback" not in typo
@@ -134,29 +152,29 @@ def test_the_number_of_shards_changes_no_result(built):
 
 def test_restyling_refits_nothing(built):
     with edited(built, "workflow/scripts/common/theme.py", "#D55E00", "#FF0000"):
-        assert {job.split("_")[0] for job in jobs(built.snakemake("-n"))} == {"plot"}
+        assert {job.split("_")[0] for job in jobs(built.snakemake("-n"))} == {"plot", "article"}
 
 
 def test_verify_fails_on_faults_planted_in_the_code(built):
     """test_planted.py has one for every figure; these go through Snakemake."""
     figures = [f"quick/figures/{name}.pdf" for name in ("error_vs_pi", "pbmc_logits")]
-    no_truncation = 'in {"training": split["test"], "test": split["test"]}.items()'
+    no_truncation = 'in {"training": sides["test"], "test": sides["test"]}.items()'
     # Only two figures are refitted, to save time; `verify` judges whatever claims.csv then holds.
     with (
         edited(built, "workflow/scripts/common/simulation.py", '"beta0": beta0', '"beta0": -beta0'),
-        edited(built, "workflow/scripts/truncation/fit.py", "in split.items()", no_truncation),
+        edited(built, "workflow/scripts/truncation/fit.py", "in sides.items()", no_truncation),
     ):
         built.snakemake(*figures)
-        built.snakemake(
-            "quick/results/claims.csv", "--forcerun", "judge", "--allowed-rules", "judge", "claims"
-        )
-        output = built.snakemake("verify", "--allowed-rules", "verify", fails=True)
+        allowed = "claims", "article", "verify"
+        output = built.snakemake("verify", "--allowed-rules", *allowed, fails=True)
     assert "error_vs_pi: ρ, β₀ and κ follow their limits" in output
     assert "pbmc_logits: The minority's training logits are its test logits truncated" in output
 
 
 def test_a_local_ifnb_is_drawn_under_its_own_name(built, shared):
-    built.snakemake("quick/figures/ifnb_logits.pdf", config=[f"ifnb={shared('data/ifnb1k.rda')}"])
+    figures = "quick/figures/ifnb_logits.pdf", "quick/figures/real_rebalancing.pdf"
+    built.snakemake(*figures, config=[f"ifnb={shared('data/ifnb1k.rda')}"])
+    assert "not the full ifnb" in (built / "quick/figures/real_rebalancing.txt").read_text("utf-8")
     caption = (built / "quick/figures/ifnb_logits.txt").read_text("utf-8")
     assert "ifnb1k.rda, not the full ifnb" in caption
     assert "n = 70, d = 2,000, π = 0.2" in caption

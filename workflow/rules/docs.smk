@@ -1,15 +1,16 @@
 # `snakemake gallery` refreshes the catalogue and the gallery from the figures at hand.
 
 
-localrules:
-    gallery,
-
-
 rule gallery:
     input:
-        lambda _: figure_files("all"),
+        lambda _: figure_files(buildable("all")),
+    log:
+        LOGS / "gallery.log",
+    localrule: True
+    conda:
+        "../envs/imblogit.yaml"
     params:
         catalogue=CATALOGUE,
         figures=lambda _: FIGURES,
     script:
-        "../scripts/gallery.py"
+        "../scripts/summaries/gallery.py"

@@ -3,12 +3,18 @@
 
 rule fit_real_learning_curves:
     input:
-        lambda _: [RESULTS / "data/ifnb.npz"] * ("ifnb_logits" in buildable("all")),
-        RESULTS / "data/pbmc_pilot.npz",
+        lambda w: expand(RESULTS / "data/{name}.npz", name=learning_curve_data(w)),
+        changes=changes("fit_real_learning_curves"),
     output:
         RESULTS / "fits/real_learning_curves/{shard}.parquet",
+    log:
+        LOGS / "fit_real_learning_curves.{shard}.log",
+    conda:
+        "../envs/imblogit.yaml"
     params:
+        figure="real_learning_curves",
         settings=seeded("real_learning_curves", "largest", "fractions", "runs"),
         shards=config["shards"],
+        data=learning_curve_data,
     script:
         "../scripts/forecasts/fit.py"

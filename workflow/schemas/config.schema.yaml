@@ -24,6 +24,15 @@ $defs:
   exponents: &exponents
     {<<: *range, properties: {first: *exponent, last: *exponent, count: *count}}
   download: &download {<<: *closed, properties: {url: *text, size: *count, sha256: *path}}
+  name: &name {pattern: '^[\w.-]*\w[\w.-]*$'}
+  learning_curves: &learning_curves
+    largest: {type: array, minItems: 2, maxItems: 2, items: *count}
+    fractions: {<<: *list, items: {<<: *positive, maximum: 1}}
+  minority_share: &minority_share {<<: *share, maximum: 0.5}
+  minority_shares: &minority_shares {<<: *list, items: *minority_share}
+  rebalancing: &rebalancing
+    <<: *closed
+    properties: {largest: *count, pi: *minority_shares, pi_for_tau: *minority_share, tau: *grid, splits: *count}
   mixture: &mixture {n: *count, d: *count, pi: *share, mu: *positive}
 
 <<: *closed
@@ -44,7 +53,7 @@ properties:
   imdb_features: *path
   datasets:
     type: object
-    propertyNames: {pattern: '^[\w.-]+$'}
+    propertyNames: *name
     additionalProperties:
       <<: *closed
       required: [data]
@@ -143,12 +152,16 @@ properties:
           {n: 300, d: 200, pi: 0.2, mu: 1.75, ratio: [0.25, 0.5, 1, 2, 4], angle: [0, 20, 45, 70, 90], l2: 0.01, runs: 30}
       real_learning_curves:
         <<: *closed
-        properties:
-          minority: *text
-          largest: {type: array, minItems: 2, maxItems: 2, items: *count}
-          fractions: {<<: *list, items: {<<: *positive, maximum: 1}}
-          runs: *runs
+        properties: {<<: *learning_curves, minority: *text, runs: *runs}
         default: {minority: CD14+ Monocyte, largest: [160, 80], fractions: [0.25, 0.5, 1], runs: 8}
+      real_rebalancing:
+        <<: *rebalancing
+        default: &rebalancing_default
+          largest: 500
+          pi: [0.5, 0.35, 0.2, 0.1, 0.05, 0.025]
+          pi_for_tau: 0.2
+          tau: {first: 1, last: 64, count: 13}
+          splits: 16
       multiclass_gmm:
         <<: *closed
         properties: {n: *count, d: *count, shares: {<<: *triple, items: *share}, mu: *positive, C: *positive}
@@ -180,3 +193,25 @@ properties:
           penalty: {<<: *range, properties: {first: *positive, last: *positive, count: {<<: *count, minimum: 3}}}
           runs: *runs
       multiclass_boundaries: {<<: *closed, properties: {n: *count, class_count: {<<: *count, maximum: 6}}}
+  dataset_figures:
+    <<: *closed
+    properties:
+      rows: *count
+      logits: {<<: *closed, properties: {pi: *minority_share, l2: *positive, splits: *splits}}
+      rebalancing: *rebalancing
+      reliability:
+        {<<: *closed, properties: {largest: *count, pi: *minority_shares, l2: *positive, splits: *count}}
+      learning_curves: {<<: *closed, properties: {<<: *learning_curves, splits: *count}}
+    default:
+      rows: 1500
+      logits: {pi: 0.2, l2: 1.0e-8, splits: 20}
+      rebalancing: *rebalancing_default
+      reliability: {largest: 500, pi: [0.5, 0.25, 0.1, 0.05], l2: 0.01, splits: 16}
+      learning_curves: {largest: [400, 200], fractions: [0.125, 0.25, 0.5, 1], splits: 8}
+  sweep:
+    <<: *closed
+    properties:
+      figures: {type: array, uniqueItems: true, items: *text}
+      # Each variant is checked as a whole config.
+      variants: {type: object, propertyNames: *name, additionalProperties: {type: object}}
+    default: {figures: [], variants: {}}

@@ -89,12 +89,8 @@ def diagnose(
     with stages as progress, connected(dask):
         named: dict[str, Any] = {"label": label, "labels_header": labels_header}
         rows = read_labelled(data, layout, labels=labels, groups=groups, not_ids=keep, **named)
-        rows = targets.without_ignored(rows, ignore)
-        positive = None if positive is None else targets.class_named(positive, rows.labels)
-        lumped = positive if len(set(rows.labels)) > 2 else None
-        if lumped is not None:
-            rows = replace(rows, labels=targets.against_the_rest(rows.labels, lumped))
-        rows = with_all_features(targets.without_tiny_classes(rows), [label, groups], drop, keep)
+        rows, positive, lumped = targets.chosen_classes(rows, ignore, positive)
+        rows = with_all_features(rows, [label, groups], drop, keep)
 
         _advance(progress, "Fitting" if groups is None else f"Fitting without each {groups}")
         steps, X, notes = Preprocessing.fit(rows.sheet, normalise, top_features)

@@ -27,6 +27,18 @@ def class_named(name: object, labels: Array) -> str:
     return found[0]
 
 
+def chosen_classes(
+    rows: Labelled, ignore: Collection[str], positive: str | None
+) -> tuple[Labelled, str | None, str | None]:
+    """The rows to fit, the `positive` class as they spell it, and that again if it faces a rest."""
+    rows = without_ignored(rows, ignore)
+    positive = None if positive is None else class_named(positive, rows.labels)
+    lumped = positive if len(set(rows.labels)) > 2 else None
+    if lumped is not None:
+        rows = replace(rows, labels=against_the_rest(rows.labels, lumped))
+    return without_tiny_classes(rows), positive, lumped
+
+
 def without_ignored(rows: Labelled, ignore: Collection[str]) -> Labelled:
     names = [class_named(name, rows.labels) for name in ignore]
     if (ignored := pd.Series(rows.labels).isin(names).to_numpy()).any():

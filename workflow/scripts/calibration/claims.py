@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from common import steps
 from common.judging import (
     Claim,
     Claims,
+    Judges,
     above,
     error_allowance,
     exceeds,
@@ -39,9 +39,9 @@ def reliability(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
 
 
 def imdb_reliability(table: pd.DataFrame, **_: object) -> Claims:
-    errors = where(table, series="simulation", stage="rebalanced").sort_values("pi")
+    errors = where(table, quantity="calibration_error", stage="rebalanced").sort_values("pi")
     low, high = errors.pi.iloc[[0, -1]]
-    claim = f"The calibration error is larger at π = {low:g} than at {high:g}"
+    claim = f"The calibration error is larger at π = {low:.2g} than at {high:.2g}"
     rarest, commonest = errors.head(1), errors.tail(1)
     yield exceeds(claim, rarest, commonest, least=0.01) if len(errors) > 1 else Claim(claim)
 
@@ -63,5 +63,8 @@ def calibration_metrics(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
                 yield above(claim, -rises[metric, varied, largest])
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "reliability": reliability,
+    "calibration_metrics": calibration_metrics,
+    "imdb_reliability": imdb_reliability,
+}

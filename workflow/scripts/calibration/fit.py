@@ -1,15 +1,20 @@
 """The confidence of rebalanced fits. On the mixture, that takes the true μ."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from scipy.special import expit
 
-from common import steps
 from common.dataset import Dataset
 from common.simulation import Noise, labels, logistic
 from common.tables import stacked
 from imblogit import metrics, theory
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 # The test rows are dealt into this many parts, whose jackknife values give the sampling error.
 _PARTS = 50
@@ -67,5 +72,11 @@ def imdb_reliability(rng: Generator, data: Dataset, *, pi: list[float], l2: floa
     return stacked(*parts, **data.facts()).assign(stage="rebalanced")
 
 
+FITS: run.Functions = {
+    "reliability": reliability,
+    "calibration_metrics": calibration_metrics,
+    "imdb_reliability": imdb_reliability,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

@@ -1,14 +1,20 @@
 """Reliability diagrams and calibration metrics."""
 
+from typing import TYPE_CHECKING, Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
-from common.style import SYMBOLS, compare, method_keys
+from common.style import SYMBOLS, compare, interval, method_keys
 from common.tables import where
 from common.theme import GREY, INK, MINORITY, OTHERS, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _STAGES = {"rebalanced": (MINORITY, "o"), "repaired": (OTHERS[0], "s")}
+_CURVES = {"theory": "limit", "forecast": "forecast"}
 _METRICS = {
     "calibration_error": "calibration error",
     "mse": "mean squared error",
@@ -20,23 +26,27 @@ _METRICS = {
 def reliability(table: pd.DataFrame) -> Figure:
     shares = table.sort_values("pi", ascending=False, kind="stable").groupby("pi", sort=False)
     figure, [axes] = panels(1, shares.ngroups, 2.75, sharex=True, sharey=True)
+    curves = {_CURVES[series]: key(MINORITY) for series in _CURVES.keys() & set(table.series)}
+    stages = table.stage.nunique()
     for ax, (pi, rows) in zip(axes, shares, strict=True):
         ax.plot([0, 1], [0, 1], color=GREY, linestyle=":")
         for line, (stage, group) in enumerate(rows.groupby("stage")):
             colour, marker = _STAGES[stage]
-            curve, bins = where(group, series="theory"), where(group, series="bins")
+            curve, bins = where(group, series=list(_CURVES)), where(group, series="bins")
             ax.plot(curve.confidence, curve.value, color=colour)
-            joined = "none" if "theory" in set(table.series) else "-"
-            look = {"marker": marker, "color": colour, "markerfacecolor": "white"}
-            ax.plot(bins.confidence, bins.value, linestyle=joined, **look)
-            error = max(where(group, series="simulation").value.iloc[0], 0)
-            ax.text(0.03, 0.92 - 0.1 * line, f"CE {error:.4f}", color=colour, fontsize=8)
-        ax.set(title=rf"$\pi$ = {pi:.3g}", xlabel="confidence", aspect="equal")
-        ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-    axes[0].set_ylabel("true share of the minority")
+            look: Any = {"marker": marker, "color": colour, "markerfacecolor": "white"}
+            look |= {"linestyle": "none" if curves else "-", "elinewidth": 0.8}
+            ax.errorbar(bins.confidence, bins.value, interval(bins), **look)
+            error = max(where(group, quantity="calibration_error").value.iloc[0], 0)
+            # Above the panel, where no curve can run through it.
+            place = (0.5, 1), (0, 3 + 10 * (stages - 1 - line)), "axes fraction", "offset points"
+            ax.annotate(f"CE {error:.4f}", *place, ha="center", color=colour, fontsize=8)
+        ax.set_title(rf"$\pi$ = {pi:.2g}", pad=6 + 10 * stages)
+        ax.set(xlabel="confidence", aspect="equal")
+        ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], ylim=(-0.05, 1.05))
+    axes[0].set_ylabel("minority's true share")
     keys = {stage: key(*_STAGES[stage], "none") for stage in table.stage.unique()}
-    limit = {"limit": key(MINORITY)} if "theory" in set(table.series) else {}
-    legend(figure, keys | limit | {"perfect calibration": key(GREY, linestyle=":")})
+    legend(figure, keys | curves | {"perfect calibration": key(GREY, linestyle=":")})
     return figure
 
 
@@ -60,5 +70,11 @@ def calibration_metrics(table: pd.DataFrame) -> Figure:
     return figure
 
 
+PLOTS = {
+    "reliability": reliability,
+    "calibration_metrics": calibration_metrics,
+    "imdb_reliability": imdb_reliability,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

@@ -1,13 +1,18 @@
 """Reliability curves and calibration metrics, beside their limits."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from common import steps
 from common.tables import crossed, curves, simulation, stacked
 from imblogit import theory
 from imblogit.core.arrays import Array, Numbers
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _SMALLEST_BIN = 20
 
@@ -74,5 +79,11 @@ def _metrics(pi: Numbers, mu: Numbers, rho: Numbers) -> dict[str, Array]:
     return {"error": ndtr(-rho * mu)} | vars(theory.calibration(pi, mu, rho, 0))
 
 
+TABLES: run.Functions = {
+    "reliability": reliability,
+    "calibration_metrics": calibration_metrics,
+    "imdb_reliability": imdb_reliability,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

@@ -1,6 +1,6 @@
 """Turn a measurement and its Monte Carlo error into a verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +33,8 @@ class Claim:
 
 
 Claims = Iterator[Claim]
+# For each figure, the function that gives its claims.
+Judges = Mapping[str, Callable[..., Claims]]
 
 
 def near(

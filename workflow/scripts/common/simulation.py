@@ -1,4 +1,7 @@
-"""Samples of the two-class mixture, and the two fits that the figures make."""
+"""Samples of the two-class mixture, and the two fits that the figures make.
+
+Each fit imports its solver when it is called, since most jobs need one of them at most.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,10 +9,6 @@ import numpy as np
 from numpy.random import Generator
 
 from imblogit.core.arrays import Array
-from imblogit.solvers.losses import logistic_loss
-from imblogit.solvers.max_margin import solve
-from imblogit.solvers.newton import minimise
-from imblogit.solvers.smoother import Design
 
 
 def minority_rows(n: int, pi: float) -> int:
@@ -40,6 +39,8 @@ def power_law(d: int, exponent: float) -> Array:
 
 def max_margin(X: Array, y: Array) -> tuple[Array, float, float]:
     """The unit slope, the intercept and the margin."""
+    from imblogit.solvers.max_margin import solve
+
     fit = solve(X, y)
     length = float(np.linalg.norm(fit.slope))
     return fit.slope / length, fit.intercept / length, 1 / length
@@ -81,6 +82,10 @@ def logistic_path(
     X: Array, y: Array, penalties: Iterable[float], weights: Array | None = None
 ) -> Iterator[tuple[Array, float]]:
     """`logistic` for each penalty, each fit starting from the last."""
+    from imblogit.solvers.losses import logistic_loss
+    from imblogit.solvers.newton import minimise
+    from imblogit.solvers.smoother import Design
+
     design, loss, start = Design(X, costly=0), logistic_loss(np.where(y > 0, 1.0, -1.0)), None
     shares = np.full(len(y), 1 / len(y)) * (1 if weights is None else weights)
     for l2 in penalties:

@@ -2,7 +2,8 @@
 
 Splits overlap, so they are not independent runs. The variance of a difference of means is taken
 as its variance between the data's rows, each counted once however often it appears, plus its
-variance between splits (two-way clustering, without the term that would be subtracted).
+variance between splits (two-way clustering, without the term that would be subtracted). Where rows
+belong to groups, those take the rows' place.
 """
 
 from collections.abc import Callable
@@ -10,8 +11,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from common.tables import check
+from imblogit.core.arrays import Array
 
 _DECILES = np.linspace(0.1, 0.9, 9)
 
@@ -27,17 +30,42 @@ def shares(
     influence = np.append(
         *(s * (h - h.mean()) / len(h) for s, h in zip((1, -1), hits, strict=True))
     )
+    # One imagined row that differs keeps the error above 0 where all the rows agree.
+    floor = min(first.row.nunique(), second.row.nunique()) ** -2
+    se, runs = _standard_error(pd.concat([first, second]), influence, floor)
+    return check(quantity, hits[0].mean(), se, hits[1].mean(), runs)
+
+
+def class_average(
+    rows: pd.DataFrame, values: ArrayLike, minority_weight: float, step: float = 1
+) -> dict[str, Any]:
+    """A weighted average of the two classes' mean values, as `value`, `se` and `runs`.
+
+    As in `shares`, one imagined row of each class differs from the rest, here by `step`.
+    """
+    values = np.asarray(values, float)
+    average = floor = 0.0
+    influence = np.zeros(len(rows))
+    for y, weight in ((1, minority_weight), (-1, 1 - minority_weight)):
+        own = rows.y.to_numpy() == y
+        average += weight * values[own].mean()
+        influence[own] = weight * (values[own] - values[own].mean()) / own.sum()
+        floor += (weight * step / rows.row[own].nunique()) ** 2
+    se, runs = _standard_error(rows, influence, floor)
+    return {"value": average, "se": se, "runs": runs}
+
+
+def _standard_error(rows: pd.DataFrame, influence: Array, floor: float) -> tuple[float, float]:
+    """That of a sum of the rows' influences, and 1 + Satterthwaite's degrees of freedom."""
     variances, freedoms = [], []
-    for cluster in ("row", "split"):
-        members, names = pd.factorize(np.append(first[cluster], second[cluster]))
+    for cluster in ("group" if "group" in rows else "row", "split"):
+        members, names = pd.factorize(rows[cluster])
         if len(names) > 1:
             variances.append(np.sum(np.bincount(members, influence) ** 2) / (1 - 1 / len(names)))
             freedoms.append(len(names) - 1)
-    # One imagined row that differs keeps the error above 0 where all the rows agree.
-    variance = sum(variances) + min(first.row.nunique(), second.row.nunique()) ** -2
-    # Satterthwaite's degrees of freedom.
+    variance = sum(variances) + floor
     freedom = variance**2 / max(np.sum(np.square(variances) / freedoms), 1e-300)
-    return check(quantity, hits[0].mean(), np.sqrt(variance), hits[1].mean(), freedom + 1)
+    return np.sqrt(variance), freedom + 1
 
 
 def distribution_gaps(

@@ -1,15 +1,16 @@
 """The marks that the figures share, in the colours and type of `common.theme`."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 
 from common.tables import where
-from common.theme import GREY, INK, MAJORITY, MINORITY, key
+from common.theme import GREY, INK, MAJORITY, MINORITY, PAGE_WIDTH, key
 
 COLOURS = {"minority": MINORITY, "majority": MAJORITY, "balanced": INK}
 MARKERS = {"minority": "^", "majority": "s", "balanced": "o"}
@@ -19,13 +20,16 @@ SYMBOLS = {
     "mu": r"signal $\|\mu\|$",
     "delta": r"rows per feature $\delta$",
 }
+# In characters, across the page's width.
+_LINE_LENGTH = 100
 
 
 def compare(
     ax: Axes, rows: pd.DataFrame, x: str, colour: str, marker: str = "o", linestyle: str = "-"
 ) -> None:
-    """A line for the theory, and markers with 95% intervals for the simulation."""
-    theory, simulated = where(rows, series="theory"), where(rows, series="simulation")
+    """A line for the theory or forecast, and markers with 95% intervals for what was measured."""
+    theory = where(rows, series=["theory", "forecast"])
+    simulated = where(rows, series=["simulation", "fit"])
     ax.plot(theory[x], theory.value, color=colour, linestyle=linestyle)
     look: Any = {"markerfacecolor": "white", "markeredgewidth": 0.9, "elinewidth": 0.8}
     look |= {"color": colour, "marker": marker, "linestyle": "none" if len(theory) else linestyle}
@@ -34,7 +38,7 @@ def compare(
 
 def interval(rows: pd.DataFrame) -> Any:
     """Half the width of a 95% interval; a single run has none."""
-    return 1.96 * np.nan_to_num(rows.get("se", 0))
+    return rows.get("half_width", 1.96 * np.nan_to_num(rows.get("se", 0)))
 
 
 def remark(ax: Axes, x: float, height: float, text: str, **look: Any) -> None:
@@ -69,7 +73,20 @@ def source_line(figure: Figure, facts: dict[str, Any]) -> None:
     counts = ", ".join(map("{:,} {}".format, facts["counts"], facts["classes"]))
     share = f", π = {facts['pi']:.3g}" if len(facts["counts"]) == 2 else ""
     text = f"{facts['source']}\nn = {facts['n']:,} ({counts}), d = {facts['d']:,}{share}"
-    figure.suptitle(text, parse_math=False, wrap=True)
+    heading(figure, text)
+
+
+def heading(figure: FigureBase, text: str) -> None:
+    """It may hold a user's names, which Matplotlib's own wrapping would read as formulas."""
+    lines = [fill(line, _LINE_LENGTH) for line in text.splitlines()]
+    figure.suptitle("\n".join(lines), parse_math=False)
+
+
+def notice(text: str) -> Figure:
+    """A figure that holds only the reason why there is nothing to draw."""
+    figure = Figure(figsize=(PAGE_WIDTH, 1.2))
+    figure.text(0.5, 0.5, fill(text, _LINE_LENGTH), ha="center", va="center", parse_math=False)
+    return figure
 
 
 def plain_ticks(ax: Axes, values: Any, axis: str = "x") -> None:

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from imblogit.core.arrays import Array, Numbers
-from imblogit.theory.gaussian import class_errors
 
 CLASSES = {1: "minority", -1: "majority"}
 
@@ -46,6 +45,9 @@ def check(quantity: str, value: float, se: float, limit: float, runs: float = np
 
 def errors(signal: Numbers, beta0: Numbers, pi: Numbers, spread: Numbers = 1.0) -> dict[str, Any]:
     """Exact test errors, so a simulation needs no test set."""
+    # Importing SciPy would add a tenth to the time of every plot.
+    from imblogit.theory.gaussian import class_errors
+
     found = {k.removeprefix("err_"): e for k, e in class_errors(signal, beta0, spread).items()}
     return found | {"total": pi * found["minority"] + (1 - pi) * found["majority"]}
 
@@ -65,9 +67,12 @@ def drawn(table: pd.DataFrame) -> pd.DataFrame:
     tidy = pd.concat([rows, limits] if len(limits) else [rows]).drop(
         columns=unused, errors="ignore"
     )
-    tidy = tidy.dropna(axis=1, how="all")
-    last = [name for name in ("series", "quantity", "value", "se") if name in tidy]
-    return stacked(tidy[[*tidy.columns.drop(last), *last]], **table.attrs)
+    return stacked(values_last(tidy.dropna(axis=1, how="all")), **table.attrs)
+
+
+def values_last(table: pd.DataFrame) -> pd.DataFrame:
+    last = [name for name in ("series", "quantity", "value", "se", "half_width") if name in table]
+    return table[[*table.columns.drop(last), *last]]
 
 
 def logit_rows(logits: Array, y: Array, rows: str, **labels: Any) -> pd.DataFrame:

@@ -1,17 +1,14 @@
-"""All the claims of a run, as a table, a page and a verdict."""
+"""All the claims of a run, as a table and a verdict."""
+
+from pathlib import Path
 
 import pandas as pd
 
 from common.judging import FAILS, HOLDS, MOST_CLAIMS, NOT_TESTED, Claim
 from imblogit.core.errors import InputError
+from imblogit.core.files import whole
 
 _ABSENT, _TOO_SMALL = "the data is absent", "too small at this size"
-_STYLE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Claims</title><style>
-body { font: 14px/1.4 system-ui, sans-serif; margin: 1.5rem }
-table { border-collapse: collapse }
-th, td { padding: .3rem .6rem; border-bottom: 1px solid #ddd; text-align: left }
-td:nth-child(n+3) { white-space: nowrap; font-variant-numeric: tabular-nums }
-</style>"""
 
 
 def as_table(
@@ -33,11 +30,13 @@ def as_table(
     return pd.DataFrame(rows)
 
 
-def as_page(claims: pd.DataFrame) -> str:
-    table = claims.to_html(
-        index=False, border=0, na_rep="", justify="left", float_format="{:.4g}".format
-    )
-    return f"{_STYLE}\n<h1>Claims</h1>\n<p>{standing(claims)[0]}</p>\n{table}\n</html>\n"
+def write_claims(claims: pd.DataFrame, path: str | Path) -> None:
+    with whole(path) as draft:
+        claims.to_csv(draft, index=False, float_format="%.6g")
+
+
+def read_claims(path: str | Path) -> pd.DataFrame:
+    return pd.read_csv(path)
 
 
 def standing(claims: pd.DataFrame) -> list[str]:

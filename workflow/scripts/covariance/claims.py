@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from common import steps
-from common.judging import ERRORS, Claims, error_allowance, exceeds, matches
+from common.judging import ERRORS, Claims, Judges, error_allowance, exceeds, matches
 from common.tables import where
 
 
@@ -35,5 +34,8 @@ def unequal_covariances(table: pd.DataFrame, *, n: int, d: int, pi: float, **_: 
     yield matches(claim, where(table, series="check"), 2 * allowance)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "anisotropic": anisotropic,
+    "non_gaussian": non_gaussian,
+    "unequal_covariances": unequal_covariances,
+}

@@ -1,18 +1,21 @@
 """Fits under noise that is not white, or not Gaussian."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from common import steps
 from common.simulation import labels, logistic, max_margin, sample, spread_mean
 from common.tables import CLASSES, logit_rows
 from covariance.families import class_noises, covariances
 from imblogit.core.arrays import Array
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def anisotropic(rng: Generator, *, n: int, pi: float, l2: float, **noises: Any) -> pd.DataFrame:
@@ -74,5 +77,11 @@ def unequal_covariances(
     return pd.concat(parts)
 
 
+FITS: run.Functions = {
+    "anisotropic": anisotropic,
+    "non_gaussian": non_gaussian,
+    "unequal_covariances": unequal_covariances,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

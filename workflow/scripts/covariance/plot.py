@@ -1,11 +1,10 @@
 """Errors and logits under other noise."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import (
     COLOURS,
@@ -18,6 +17,10 @@ from common.style import (
 )
 from common.tables import where
 from common.theme import INK, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def anisotropic(table: pd.DataFrame) -> Figure:
@@ -88,5 +91,11 @@ def _all_keys(table: pd.DataFrame) -> dict[str, Any]:
     return error_keys() | method_keys() | logit_keys(table) | error_keys()
 
 
+PLOTS = {
+    "anisotropic": anisotropic,
+    "non_gaussian": non_gaussian,
+    "unequal_covariances": unequal_covariances,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

@@ -1,12 +1,11 @@
 """Limits under other noise."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from common import steps
 from common.distributions import beside_limit, histograms, law, quantiles
 from common.simulation import spread_mean
 from common.tables import CLASSES, curves, errors, simulation, stacked, where
@@ -16,6 +15,10 @@ from imblogit.core.arrays import Array
 from imblogit.theory.covariance import AnisotropicLimit
 from imblogit.theory.gaussian import density
 from imblogit.theory.unequal import TwoClassLimit
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def anisotropic(
@@ -116,5 +119,11 @@ def _on_the_margin(logits: pd.DataFrame, limit: TwoClassLimit, drawn: bool) -> p
     return stacked(checks, beside_limit(logits, limit, "test law", 30)) if drawn else checks
 
 
+TABLES: run.Functions = {
+    "anisotropic": anisotropic,
+    "non_gaussian": non_gaussian,
+    "unequal_covariances": unequal_covariances,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

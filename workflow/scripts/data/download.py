@@ -5,14 +5,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import pooch
 import requests
 from tqdm import tqdm
 
-from common.jobs import logged
 from imblogit.core.errors import InputError
 from imblogit.core.files import reading, whole
+from steps.logs import logged
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _RETRIES = 3
 # Seconds to connect, and between bytes.
@@ -55,5 +59,5 @@ def _fetch(url: str, path: Path, sha256: str | None, retries: int, downloader: C
 
 
 if __name__ == "__main__":
-    with logged(job := globals()["snakemake"]):
-        download(path=job.output[0], **job.params.source)
+    with logged(snakemake):
+        download(path=snakemake.output[0], **snakemake.params.source)

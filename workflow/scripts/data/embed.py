@@ -6,19 +6,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.random import Generator
 from tqdm import tqdm
 
-from common import steps
 from common.dataset import Dataset, select
-from common.receipts import is_intact, recorded, sha256
 from data.corpora import Corpus, cifar10, imdb
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
-from imblogit.core.files import reading
+from imblogit.core.files import reading, whole
+from steps import run
+from steps.provenance import sha256
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 SHARD_ROWS = 250
 _CACHE = Path("resources/embeddings")
@@ -100,7 +103,7 @@ def embed(parts: list[Array], encode: Encoder, recipe: str, cache: Path) -> Arra
     shards = [part[i : i + SHARD_ROWS] for part in parts for i in range(0, len(part), SHARD_ROWS)]
     paths = [cache / f"{_fingerprint(recipe, shard)}.npy" for shard in shards]
     pending = [
-        (shard, path) for shard, path in zip(shards, paths, strict=True) if not is_intact(path)
+        (shard, path) for shard, path in zip(shards, paths, strict=True) if not _is_cached(path)
     ]
     total = sum(map(len, shards))
     done = total - sum(len(shard) for shard, _ in pending)
@@ -109,9 +112,20 @@ def embed(parts: list[Array], encode: Encoder, recipe: str, cache: Path) -> Arra
     ) as progress:
         for shard, path in pending:
             features = encode(shard, advance=progress.update)
-            with recorded(path) as draft:
+            with whole(path) as draft:
                 np.save(draft, features)
+            with whole(_checksum_file(path)) as draft:
+                draft.write_text(sha256(path))
     return np.concatenate([np.load(path) for path in paths])
+
+
+def _is_cached(shard: Path) -> bool:
+    checksum = _checksum_file(shard)
+    return shard.exists() and checksum.exists() and checksum.read_text() == sha256(shard)
+
+
+def _checksum_file(shard: Path) -> Path:
+    return shard.with_name(f".{shard.name}.sha256")
 
 
 def _fingerprint(recipe: str, shard: Array) -> str:
@@ -120,4 +134,4 @@ def _fingerprint(recipe: str, shard: Array) -> str:
 
 
 if __name__ == "__main__":
-    steps.data(embedded, globals())
+    run.data(snakemake, embedded)

@@ -1,6 +1,7 @@
 """Read, check, preprocess and split ifnb (Kang et al. 2018)."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scanpy as sc
@@ -8,13 +9,16 @@ from anndata import AnnData, read_h5ad
 from numpy.random import Generator
 from scipy import sparse
 
-from common import steps
 from common.dataset import Dataset, select
 from data.archives import members
 from data.seurat import read_seurat
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.core.files import reading
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 # The archive has no published checksum, so the full data is known by its stimulated cells.
 _FULL = {"cells": 7451, "CD4 Naive T": 1526, "CD4 Memory T": 903, "non-zero counts": 5_161_421}
@@ -78,4 +82,4 @@ def read_cells(path: Path) -> AnnData:
 
 
 if __name__ == "__main__":
-    steps.data(ifnb, globals())
+    run.data(snakemake, ifnb)

@@ -1,11 +1,16 @@
 """The synthetic mixture, as a data set."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.random import Generator
 
-from common import steps
 from common.dataset import Dataset
 from common.simulation import labels
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def gaussian_mixture(rng: Generator, *, n: int, d: int, pi: float, mu: float) -> Dataset:
@@ -18,4 +23,4 @@ def gaussian_mixture(rng: Generator, *, n: int, d: int, pi: float, mu: float) ->
 
 
 if __name__ == "__main__":
-    steps.data(gaussian_mixture, globals())
+    run.data(snakemake, gaussian_mixture)

@@ -1,12 +1,17 @@
 """Split the PBMC data (Zheng et al. 2017) that is bundled with scanpy."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import scanpy as sc
 from numpy.random import Generator
 
-from common import steps
 from common.dataset import Dataset, select
 from imblogit.core.errors import InputError, unknown
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def pbmc(rng: Generator, *, minority: str) -> Dataset:
@@ -21,4 +26,4 @@ def pbmc(rng: Generator, *, minority: str) -> Dataset:
 
 
 if __name__ == "__main__":
-    steps.data(pbmc, globals())
+    run.data(snakemake, pbmc)

@@ -3,8 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from common import steps
-from common.judging import Claims, error_allowance, exceeds, exceeds_as_in_theory, matches, near
+from common.judging import (
+    Claims,
+    Judges,
+    error_allowance,
+    exceeds,
+    exceeds_as_in_theory,
+    matches,
+    near,
+)
 from common.tables import where
 
 
@@ -40,5 +47,8 @@ def convergence(table: pd.DataFrame, **_: object) -> Claims:
     yield matches(claim, parameters.assign(limit=-0.5), 0.05, 0.4)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "dimension_effects": dimension_effects,
+    "separability": separability,
+    "convergence": convergence,
+}

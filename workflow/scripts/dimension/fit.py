@@ -2,16 +2,20 @@
 
 from bisect import bisect_left
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from common import steps
 from common.simulation import Noise, labels, logistic, max_margin
 from common.tables import Grid, even, logit_rows
 from imblogit.core.arrays import Array
 from imblogit.core.errors import NotSeparableError
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _LARGEST_DELTA = 40
 _DELTA_STEPS = 63
@@ -67,5 +71,11 @@ def convergence(
     return pd.concat(fits)
 
 
+FITS: run.Functions = {
+    "dimension_effects": dimension_effects,
+    "separability": separability,
+    "convergence": convergence,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

@@ -1,14 +1,19 @@
 """The effects of the numbers of rows and features."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.style import SYMBOLS, compare, heatmap, method_keys, plain_ticks, remark
 from common.tables import where
 from common.theme import GREY, INK, OTHERS, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def dimension_effects(table: pd.DataFrame) -> Figure:
@@ -67,5 +72,11 @@ def convergence(table: pd.DataFrame) -> Figure:
     return figure
 
 
+PLOTS = {
+    "dimension_effects": dimension_effects,
+    "separability": separability,
+    "convergence": convergence,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

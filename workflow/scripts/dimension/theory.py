@@ -1,13 +1,18 @@
 """The limits across δ = n / d, and how fast samples approach them."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from common import steps
 from common.tables import CLASSES, Grid, crossed, curves, errors, even, simulation, stacked
 from imblogit import theory
 from imblogit.core.arrays import Array
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def dimension_effects(
@@ -49,7 +54,7 @@ def convergence(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
     found = []
     for (n, d), runs in fits.groupby(["n", "d"]):
         limit = theory.max_margin(np.mean(runs.y > 0), mu, n / d)
-        for run, rows in runs.groupby("run"):
+        for number, rows in runs.groupby("run"):
             squares = 0.0
             for y in CLASSES:
                 # In one dimension the best coupling matches quantiles; eight to a row resolve it.
@@ -57,7 +62,7 @@ def convergence(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
                 test = limit.test_mean(y) + ndtri((np.arange(len(logits)) + 0.5) / len(logits))
                 squares += np.sum((logits - limit.training_logit(test, y)) ** 2) / (8 * n)
             gaps = {p: abs(rows[p].iloc[0] - getattr(limit, p)) for p in ("rho", "beta0", "kappa")}
-            found.append({"run": run, "n": n, "W2": np.sqrt(squares)} | gaps)
+            found.append({"run": number, "n": n, "W2": np.sqrt(squares)} | gaps)
     gaps = pd.DataFrame(found).set_index(["run", "n"])
     log_n = np.log(gaps.index.unique("n").to_numpy(float))
     # One parameter's error is often near 0 by chance, which makes its logarithm noisy.
@@ -68,5 +73,11 @@ def convergence(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
     return stacked(means, rates.assign(series="check"))
 
 
+TABLES: run.Functions = {
+    "dimension_effects": dimension_effects,
+    "separability": separability,
+    "convergence": convergence,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

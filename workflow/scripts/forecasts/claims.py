@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from common import steps
-from common.judging import Claims, exceeds, matches, near
+from common.judging import Claims, Judges, exceeds, matches, near
 from common.tables import where
 
 # The forecast's own aim, for the mean error over a range of sizes.
@@ -25,5 +24,6 @@ def real_learning_curves(table: pd.DataFrame, **_: object) -> Claims:
         yield exceeds(claim, where(rows, quantity="hope"), least=0.03)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "real_learning_curves": real_learning_curves,
+}

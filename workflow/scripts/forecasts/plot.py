@@ -1,14 +1,19 @@
 """Learning curves on real cells."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from common import drawing
-from common.style import COLOURS, MARKERS, compare, plain_ticks
+from common.style import COLOURS, MARKERS, compare, heading, plain_ticks
 from common.tables import where
 from common.theme import GREY, key, legend
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _CLASSES = ["minority", "majority"]
 
@@ -18,7 +23,7 @@ def real_learning_curves(table: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(7, 0.6 + 2.3 * len(pilots)), layout="constrained")
     for part, pilot in zip(figure.subfigures(len(pilots), squeeze=False).flat, pilots, strict=True):
         common, rare = pilot["classes"]
-        part.suptitle(f"{pilot['source']}\n{rare} against {common}", parse_math=False)
+        heading(part, f"{pilot['source']}\n{rare} against {common}")
         axes, cells = part.subplots(1, 4), where(table, panel=rare).groupby(["method", "sweep"])
         axes[1].sharey(axes[0])
         axes[3].sharey(axes[2])
@@ -41,10 +46,13 @@ def _curves(ax: Axes, rows: pd.DataFrame) -> None:
         ax.fill_between(low.n, low.value, high.value, color=colour, alpha=0.15, linewidth=0)
         plain = where(own, series="plug-in")
         ax.plot(plain.n, plain.value, color=colour, linestyle=":")
-        kinds = own.series.map({"forecast": "theory", "fit": "simulation"})
-        compare(ax, own.assign(series=kinds), "n", colour, MARKERS[name])
+        compare(ax, own, "n", colour, MARKERS[name])
     plain_ticks(ax, rows.n.unique())
 
 
+PLOTS = {
+    "real_learning_curves": real_learning_curves,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

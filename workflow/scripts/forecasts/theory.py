@@ -1,15 +1,21 @@
 """Forecasts and real fits, averaged over the runs."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from common import steps
 from common.tables import check, stacked, where
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _CELL = ["panel", "method", "sweep", "majority", "minority", "quantity"]
 
 
-def real_learning_curves(fits: pd.DataFrame, *, runs: int, **_: object) -> pd.DataFrame:
+def real_learning_curves(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
+    runs = fits.run.nunique()
     said = where(fits, series="forecast")
     ends = [said.assign(series=f"forecast, {end}", value=said[end]) for end in ("low", "high")]
     cells = pd.concat([fits, *ends]).groupby([*_CELL, "series"], sort=False).value
@@ -26,8 +32,14 @@ def real_learning_curves(fits: pd.DataFrame, *, runs: int, **_: object) -> pd.Da
             )
         hope = by_run.loc[panel, "max-margin"].eval("forecast - `plug-in`")
         checks.append(check("hope", hope.mean(), hope.sem(), 0, runs) | {"panel": panel})
-    return stacked(means, pd.DataFrame(checks))
+    wide = where(means, method="max-margin").pivot(index=_CELL, columns="series", values="value")
+    known = wide[["fit", "forecast", "plug-in"]].dropna()
+    return stacked(means, pd.DataFrame(checks), means=known.mean().dropna().to_dict())
 
+
+TABLES: run.Functions = {
+    "real_learning_curves": real_learning_curves,
+}
 
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

@@ -3,14 +3,14 @@ high_imbalance_tau:
   paper: Figure 6
   caption: >-
     Max-margin on the simulated mixture with d = {{ d }}, n = {{ n }}, π = d⁻ᵃ and
-    ‖μ‖ = {{ C }}·d^(b/2), at b = {{ b }} and c = {{ c }}; {{ runs }} runs. Simulation (top) matches
-    the proportional limit at the same size (bottom). The theorem's region is outlined; at this d its
-    edges are still blurred.
+    ‖μ‖ = {{ C }}·d^(b/2), at b = {{ b }} and c = {{ c }}; runs in each cell: {{ runs }}. Above is
+    simulation, and below the proportional limit at the same size. The theorem's region is outlined. Its
+    edges become sharp only as d grows without bound.
 high_imbalance_phases:
   title: The three phases of high imbalance
   paper: Figure 6
   caption: >-
     Max-margin on the simulated mixture with d = {{ d }}, n = {{ n }}, π = d⁻ᵃ and
-    ‖μ‖ = {{ C }}·d^(b/2), at c = {{ c }}; runs in each cell: {{ runs }}. As d grows, the minority is
-    lost above a − c = b at τ = 1, and above a − c = 2b with the limit's τ_opt, which needs the true μ.
-    At this d both edges are still blurred.
+    ‖μ‖ = {{ C }}·d^(b/2), at c = {{ c }}; runs in each cell: {{ runs }}. As d grows without bound, the
+    minority is lost above a − c = b at τ = 1, and above a − c = 2b with the limit's τ_opt, which needs
+    the true μ. At a finite d, both edges are blurred.

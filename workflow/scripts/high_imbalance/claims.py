@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from common import steps
-from common.judging import ERRORS, Claim, Claims, above, error_allowance, near
+from common.judging import ERRORS, Claim, Claims, Judges, above, error_allowance, near
 from common.tables import where
 
 _BANDS = 5
@@ -46,5 +45,7 @@ def _sharpening(table: pd.DataFrame) -> Claims:
         yield above(f"The limit's mean {name} shrinks at each step {span}", -np.diff(rows.value))
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "high_imbalance_tau": high_imbalance_tau,
+    "high_imbalance_phases": high_imbalance_phases,
+}

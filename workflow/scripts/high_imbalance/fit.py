@@ -1,11 +1,16 @@
 """Max-margin fits at π = d⁻ᵃ, ‖μ‖ = C·d^(b/2) and n = d^(c+1). `scarcity` is a − c."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 from numpy.random import Generator
 
-from common import steps
 from common.simulation import Noise, labels
 from common.tables import Grid, crossed, even
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def high_imbalance_tau(
@@ -31,5 +36,10 @@ def _fits(rng: Generator, cells: pd.DataFrame, c: float, d: int, C: float) -> pd
     return cells.join(pd.DataFrame(fits))
 
 
+FITS: run.Functions = {
+    "high_imbalance_tau": high_imbalance_tau,
+    "high_imbalance_phases": high_imbalance_phases,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

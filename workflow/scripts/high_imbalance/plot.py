@@ -1,15 +1,18 @@
 """Maps of the high-imbalance phases."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
-from common import drawing
 from common.style import COLOURS, heatmap
 from common.tables import where
 from common.theme import GREY, INK, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _SERIES = {"simulation": "simulation", "limit": "limit at this $d$"}
 _MARGINS = {"plain": r"$\tau$ = 1", "rebalanced": "rebalanced"}
@@ -53,5 +56,10 @@ def high_imbalance_phases(table: pd.DataFrame) -> Figure:
     return figure
 
 
+PLOTS = {
+    "high_imbalance_tau": high_imbalance_tau,
+    "high_imbalance_phases": high_imbalance_phases,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

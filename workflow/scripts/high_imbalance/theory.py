@@ -1,17 +1,21 @@
 """The high-imbalance phases: simulation, the limit at that size, and the trend in dimension."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from common import steps
 from common.tables import Grid, crossed, curves, even, stacked
 from imblogit import theory
 from imblogit.core.arrays import Array
 from imblogit.theory.separable import MaxMarginLimit
 from rebalancing.ratio import at_ratio
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _DIMENSIONS = (1e3, 1e5, 1e7, 1e10)
 
@@ -75,5 +79,10 @@ def _trend(gaps: dict[str, Callable[[float], Array]]) -> pd.DataFrame:
     return curves(crossed(d=_DIMENSIONS), means, "check")
 
 
+TABLES: run.Functions = {
+    "high_imbalance_tau": high_imbalance_tau,
+    "high_imbalance_phases": high_imbalance_phases,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

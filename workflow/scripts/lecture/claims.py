@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from common import steps
-from common.judging import Claim, Claims, above, exceeds, matches, near
+from common.judging import Claim, Claims, Judges, above, exceeds, matches, near
 from common.tables import where
 
 
@@ -61,5 +60,10 @@ def _dips(claim: str, rows: pd.DataFrame) -> Claim:
     return exceeds(claim, rows.iloc[[0, -1]], rows.iloc[1:-1].nsmallest(1, "value"), least=0.03)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "likelihood": likelihood,
+    "polynomial_boundaries": polynomial_boundaries,
+    "overconfidence": overconfidence,
+    "regularization_path": regularization_path,
+    "multiclass_boundaries": multiclass_boundaries,
+}

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,14 @@ from scipy.special import expit, log_expit, logsumexp, softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from common import steps
 from common.simulation import logistic, logistic_path
 from common.tables import Grid, crossed, stacked
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _TIGHT = {"method": "Nelder-Mead", "options": {"xatol": 1e-10, "fatol": 1e-15, "maxiter": 5000}}
 _AXIS = np.linspace(-1, 1, 61)
@@ -168,8 +172,13 @@ def _described(points: Array, y: Array, fits: Iterator[tuple]) -> pd.DataFrame:
     return pd.concat([*parts, pd.DataFrame(scores).assign(series="scores")])
 
 
-overconfidence = polynomial_boundaries
-
+FITS: run.Functions = {
+    "likelihood": likelihood,
+    "polynomial_boundaries": polynomial_boundaries,
+    "overconfidence": polynomial_boundaries,
+    "regularization_path": regularization_path,
+    "multiclass_boundaries": multiclass_boundaries,
+}
 
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

@@ -1,7 +1,7 @@
 """The lecture's likelihoods and polynomial fits."""
 
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import expit
 
-from common import drawing
 from common.style import (
     COLOURS,
     DIVERGING,
@@ -21,6 +20,10 @@ from common.style import (
 )
 from common.tables import where
 from common.theme import GREY, INK, OTHERS, key, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def likelihood(table: pd.DataFrame) -> Figure:
@@ -148,5 +151,13 @@ def _against_degree(ax: Axes, table: pd.DataFrame, quantities: list[str]) -> Non
         ax.legend([key(colour, "o") for colour in OTHERS[: len(quantities)]], quantities)
 
 
+PLOTS = {
+    "likelihood": likelihood,
+    "polynomial_boundaries": polynomial_boundaries,
+    "overconfidence": overconfidence,
+    "regularization_path": regularization_path,
+    "multiclass_boundaries": multiclass_boundaries,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

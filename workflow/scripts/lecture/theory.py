@@ -1,13 +1,18 @@
 """The lecture's curves and maps. Pictures are of the first run, and scores of all."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from numpy.polynomial.polynomial import polyval
 from scipy.special import expit
 
-from common import steps
 from common.tables import check, crossed, curves, simulation, stacked, where
 from imblogit.theory.gaussian import density
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def likelihood(
@@ -77,5 +82,13 @@ def _maps(first: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return pd.concat(maps)
 
 
+TABLES: run.Functions = {
+    "likelihood": likelihood,
+    "polynomial_boundaries": polynomial_boundaries,
+    "overconfidence": overconfidence,
+    "regularization_path": regularization_path,
+    "multiclass_boundaries": multiclass_boundaries,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

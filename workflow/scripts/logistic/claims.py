@@ -4,8 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from common import steps
-from common.judging import Claims, above, error_allowance, exceeds_as_in_theory, matches, near
+from common.judging import (
+    Claims,
+    Judges,
+    above,
+    error_allowance,
+    exceeds_as_in_theory,
+    matches,
+    near,
+)
 from common.tables import where
 
 
@@ -41,5 +48,8 @@ def logistic_logits(table: pd.DataFrame, *, d: int, **_: object) -> Claims:
         yield matches(claim, rows, 4 / d * np.maximum(rows.limit.abs(), rows.norm), rows.norm / 2)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "prox": prox,
+    "ridgeless_limit": ridgeless_limit,
+    "logistic_logits": logistic_logits,
+}

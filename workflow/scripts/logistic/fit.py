@@ -1,12 +1,17 @@
 """Logistic regression on the mixture, on either side of the separability threshold."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from common import steps
 from common.simulation import Noise, labels, logistic, logistic_path, max_margin
 from common.tables import logit_rows
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def ridgeless_limit(
@@ -37,5 +42,10 @@ def logistic_logits(
     return pd.concat(parts)
 
 
+FITS: run.Functions = {
+    "ridgeless_limit": ridgeless_limit,
+    "logistic_logits": logistic_logits,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

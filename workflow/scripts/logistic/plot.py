@@ -1,13 +1,18 @@
 """Logistic regression and its proximal map."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import compare, method_keys
 from common.tables import where
 from common.theme import GREY, INK, OTHERS, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def prox(table: pd.DataFrame) -> Figure:
@@ -51,5 +56,11 @@ def logistic_logits(table: pd.DataFrame) -> Figure:
     return figure
 
 
+PLOTS = {
+    "prox": prox,
+    "ridgeless_limit": ridgeless_limit,
+    "logistic_logits": logistic_logits,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

@@ -1,13 +1,18 @@
 """The limit of logistic regression, and its proximal map."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from common import steps
 from common.distributions import histograms, law, quantiles
 from common.tables import crossed, curves, simulation, stacked, where
 from imblogit import theory
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def prox(*, gamma: list[float], **_: object) -> pd.DataFrame:
@@ -57,5 +62,11 @@ def _logistic_panel(logits: pd.DataFrame, mu: float, delta: float, l2: float) ->
     ).assign(delta=delta)
 
 
+TABLES: run.Functions = {
+    "prox": prox,
+    "ridgeless_limit": ridgeless_limit,
+    "logistic_logits": logistic_logits,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from common import steps
-from common.judging import Claims, error_allowance, exceeds, matches
+from common.judging import Claims, Judges, error_allowance, exceeds, matches
 from common.tables import where
 
 
@@ -26,5 +25,7 @@ def multiclass_gmm(table: pd.DataFrame, *, d: int, counts: list[int], **_: objec
     yield matches(claim, where(table, quantity="on an edge"), 2 * allowance, 0.15)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "multiclass_gmm": multiclass_gmm,
+    "multiclass_cifar": multiclass_cifar,
+}

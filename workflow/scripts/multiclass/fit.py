@@ -1,15 +1,20 @@
 """Softmax regression on three separable classes."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from scipy.special import lambertw
 
-from common import steps
 from common.dataset import Dataset
 from common.tables import stacked
 from imblogit.core.arrays import Array
 from multiclass.softmax import fit_softmax
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _LOAD = 50
 
@@ -72,5 +77,10 @@ def _leads(logits: Array, codes: Array, **labels: object) -> pd.DataFrame:
     return pd.DataFrame(labels | {"code": codes, "lead1": leads[:, 0], "lead2": leads[:, 1]})
 
 
+FITS: run.Functions = {
+    "multiclass_gmm": multiclass_gmm,
+    "multiclass_cifar": multiclass_cifar,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

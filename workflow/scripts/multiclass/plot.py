@@ -1,13 +1,16 @@
 """Joint logits of three classes."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.style import source_line
 from common.theme import GREY, INK, OTHERS, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _TEST: Any = {"color": INK, "linestyle": "--", "linewidth": 0.8, "zorder": 3}
 _LIMIT: Any = {"color": OTHERS[1], "linewidth": 1.4}
@@ -35,8 +38,10 @@ def joint_logits(table: pd.DataFrame) -> Figure:
     return figure
 
 
-multiclass_gmm = multiclass_cifar = joint_logits
-
+PLOTS = {
+    "multiclass_gmm": joint_logits,
+    "multiclass_cifar": joint_logits,
+}
 
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

@@ -1,15 +1,20 @@
 """Three classes: training rows, and Gaussian contours of test rows or their limit."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from scipy.stats.qmc import MultivariateNormalQMC
 
-from common import steps
 from common.splits import shares
 from common.tables import check, stacked, where
 from imblogit import theory
 from imblogit.core.arrays import Array
 from imblogit.theory.many_equations import leads_of
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _LEADS = ["lead1", "lead2"]
 _MOST_POINTS = 2500
@@ -61,5 +66,10 @@ def _contours(kind: str, mean: Array, covariance: Array) -> pd.DataFrame:
     )
 
 
+TABLES: run.Functions = {
+    "multiclass_gmm": multiclass_gmm,
+    "multiclass_cifar": multiclass_cifar,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

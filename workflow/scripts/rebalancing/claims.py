@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import steps
-from common.judging import ERRORS, Claim, Claims, above, error_allowance, matches, near
-from common.recipes import used
+from common.judging import ERRORS, Claim, Claims, Judges, above, error_allowance, matches, near
 from common.tables import where
+from steps.provenance import used
 
 _PUBLISHED_RUNS = 100
 _BY_TAU = {
@@ -85,5 +84,9 @@ def margin_geometry(table: pd.DataFrame, **_: object) -> Claims:
     yield near(claim, ratios, ratios.index, allowance=1e-7)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "margin_geometry": margin_geometry,
+    "error_vs_tau": error_vs_tau,
+    "error_vs_pi": error_vs_pi,
+    "optimal_tau": optimal_tau,
+}

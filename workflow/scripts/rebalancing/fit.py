@@ -1,14 +1,19 @@
 """Max-margin fits across imbalance. The slope does not depend on τ, so one fit serves every τ."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
 import imblogit
-from common import steps
 from common.simulation import Noise, labels, sample, spread_mean
 from common.tables import Grid, even, stacked
 from imblogit.core.errors import InputError, NotSeparableError
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def error_vs_tau(
@@ -51,5 +56,11 @@ def margin_geometry(
     raise InputError(f"No sample of {n} rows was separable at mu = {mu:g}; raise mu or lower n.")
 
 
+FITS: run.Functions = {
+    "margin_geometry": margin_geometry,
+    "error_vs_tau": error_vs_tau,
+    "error_vs_pi": error_vs_pi,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

@@ -1,11 +1,10 @@
 """Errors across the margin ratio and the imbalance, and what the ratio does to a fit."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.style import (
     COLOURS,
     MARKERS,
@@ -17,6 +16,10 @@ from common.style import (
 )
 from common.tables import CLASSES, where
 from common.theme import GREY, INK, OTHERS, key, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def error_vs_tau(table: pd.DataFrame) -> Figure:
@@ -98,5 +101,12 @@ def margin_geometry(table: pd.DataFrame) -> Figure:
     return figure
 
 
+PLOTS = {
+    "margin_geometry": margin_geometry,
+    "error_vs_tau": error_vs_tau,
+    "error_vs_pi": error_vs_pi,
+    "optimal_tau": optimal_tau,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

@@ -1,12 +1,17 @@
 """The limiting errors across the margin ratio τ and the imbalance π."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
-from common import steps
 from common.tables import CLASSES, Grid, crossed, curves, errors, even, stacked
 from imblogit import theory
 from rebalancing.ratio import at_ratio
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def error_vs_tau(fits: pd.DataFrame, *, tau: Grid, **_: object) -> pd.DataFrame:
@@ -58,5 +63,12 @@ def margin_geometry(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     return stacked(fits.assign(series=fits.y.map(CLASSES)).drop(columns=["y", "run"]), *lines)
 
 
+TABLES: run.Functions = {
+    "margin_geometry": margin_geometry,
+    "error_vs_tau": error_vs_tau,
+    "error_vs_pi": error_vs_pi,
+    "optimal_tau": optimal_tau,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from common import steps
-from common.judging import REAL_DATA_ALLOWANCE, Claims, exceeds, matches, near
+from common.judging import REAL_DATA_ALLOWANCE, Claims, Judges, exceeds, matches, near
 from common.tables import where
 
 _OURS = "RebalancedClassifier"
@@ -36,5 +35,7 @@ def remedies(table: pd.DataFrame, **_: object) -> Claims:
             yield matches(claim, gains, ours / 10)
 
 
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "loo_logits": loo_logits,
+    "remedies": remedies,
+}

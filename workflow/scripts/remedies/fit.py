@@ -1,6 +1,7 @@
 """What can be learnt, and repaired, from the training rows alone."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,6 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.svm import SVC
 
-from common import steps
 from common.dataset import Dataset
 from common.simulation import labels, sample, spread_mean
 from common.tables import logit_rows, stacked
@@ -23,6 +23,10 @@ from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.rebalanced import MINIMUM_ROWS, RebalancedClassifier
 from imblogit.solvers.newton import minimise
 from imblogit.solvers.smoother import Design
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _TEST_ROWS = 4000
 
@@ -128,5 +132,10 @@ def _mixture(rng: Generator, n: int, d: int, pi: float, mu: float) -> Dataset:
     return Dataset(X, (y > 0).astype(int), training, ["majority", "minority"], "mixture")
 
 
+FITS: run.Functions = {
+    "loo_logits": loo_logits,
+    "remedies": remedies,
+}
+
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

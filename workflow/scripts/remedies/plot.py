@@ -1,14 +1,19 @@
 """Leave-one-out logits, and the remedies for imbalance."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import interval
 from common.tables import where
 from common.theme import OTHERS, legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _METRICS = {"balanced": "balanced error", "brier": "Brier score"}
 
@@ -37,5 +42,10 @@ def remedies(table: pd.DataFrame) -> Figure:
     return figure
 
 
+PLOTS = {
+    "loo_logits": loo_logits,
+    "remedies": remedies,
+}
+
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

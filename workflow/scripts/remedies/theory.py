@@ -1,11 +1,16 @@
 """Leave-one-out logits beside test logits, and the remedies beside each other."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
-from common import steps
 from common.distributions import histograms
 from common.splits import below, distribution_gaps, shares
 from common.tables import CLASSES, simulation, stacked, where
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def loo_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
@@ -37,5 +42,10 @@ def remedies(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     return stacked(simulation(fits[["panel", "remedy"]], measured))
 
 
+TABLES: run.Functions = {
+    "loo_logits": loo_logits,
+    "remedies": remedies,
+}
+
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

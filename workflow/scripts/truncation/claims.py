@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from common import steps
-from common.judging import REAL_DATA_ALLOWANCE, Claim, Claims, exceeds, matches
+from common.judging import REAL_DATA_ALLOWANCE, Claim, Claims, Judges, exceeds, matches
 from common.tables import where
 
 # The two classes have similar numbers of support vectors, which are more of the minority.
@@ -37,8 +36,10 @@ def real_logits(table: pd.DataFrame, **_: object) -> Claims:
     yield matches(claim, where(table, quantity="agreement"), 0.01)
 
 
-ifnb_logits = pbmc_logits = cifar_logits = imdb_logits = real_logits
-
-
-if __name__ == "__main__":
-    steps.claims(globals())
+CLAIMS: Judges = {
+    "gmm_logits": gmm_logits,
+    "ifnb_logits": real_logits,
+    "pbmc_logits": real_logits,
+    "cifar_logits": real_logits,
+    "imdb_logits": real_logits,
+}

@@ -1,20 +1,23 @@
 """Max-margin and logistic regression, on the mixture and on real features."""
 
-from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from sklearn.linear_model import LogisticRegression
 
-from common import steps
 from common.dataset import Dataset, Split
 from common.simulation import Noise, labels, logistic, max_margin
 from common.tables import logit_rows, stacked
 from imblogit import MaxMarginClassifier
 from imblogit.core.arrays import Array
-from imblogit.core.errors import NotSeparableError
+from imblogit.core.errors import InputError, NotSeparableError
 from imblogit.estimators.forecasting.margins import PilotTheory
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 _PILOT_RUNS = 60
 _PILOT_FEATURES = 200
@@ -37,29 +40,40 @@ def gmm_logits(rng: Generator, data: Dataset, *, mu: float) -> pd.DataFrame:
 def real_logits(
     rng: Generator, data: Dataset, *, l2: float, splits: int, pi: float | None = None
 ) -> pd.DataFrame:
-    """Logistic regression on the first split, and max-margin on each that is separable."""
+    """Max-margin on each split that is separable, and logistic regression on the first.
+
+    If the first is not separable, logistic regression is fitted to them all.
+    """
     X, y = data.X.astype(float), 2.0 * data.codes - 1
     drawn = data.cut(pi) if pi else data
-    parts, separable = [], []
+    parts = []
+    separable = True
     for number, split in enumerate(data.splits(rng, splits, drawn.counts())):
         training = X[split["training"]], y[split["training"]]
-        if number == 0:
+        try:
+            margin = max_margin(*training) if separable else None
+        except NotSeparableError:
+            margin = None
+            separable = number > 0
+        if number == 0 or not separable:
             slope, intercept = logistic(*training, l2)
-            parts.append(_rows(X @ slope + intercept, y, split, 0, panel="logistic regression"))
-        with suppress(NotSeparableError):
-            slope, intercept, kappa = max_margin(*training)
             logits = X @ slope + intercept
-            parts.append(_rows(logits, y, split, number, panel="max-margin", kappa=kappa))
-            separable.append(number)
-        if not separable:
-            break
+            parts.append(_rows(logits, data, split, split=number, panel="logistic regression"))
+        if margin:
+            slope, intercept, kappa = margin
+            logits = X @ slope + intercept
+            parts.append(_rows(logits, data, split, split=number, panel="max-margin", kappa=kappa))
     forecasts = _forecasts(*data.test(), np.array(drawn.counts()), l2)
-    return stacked(*parts, **drawn.facts(), separable=bool(separable), forecasts=forecasts)
+    return stacked(*parts, **drawn.facts(), separable=separable, forecasts=forecasts)
 
 
 def _forecasts(X: Array, codes: Array, counts: Array, l2: float) -> dict[str, dict]:
     """The limit for these counts on the geometry of the pilot X, wherever that can tell."""
-    pilot, found = PilotTheory(X, codes), {}
+    try:
+        pilot = PilotTheory(X, codes)
+    except InputError:
+        return {}
+    found = {}
     models = {
         "logistic regression": LogisticRegression(C=1 / l2 / counts.sum()),
         "max-margin": MaxMarginClassifier(),
@@ -70,15 +84,20 @@ def _forecasts(X: Array, codes: Array, counts: Array, l2: float) -> dict[str, di
     return found
 
 
-def _rows(logits: Array, y: Array, split: Split, number: int, **labels: object) -> pd.DataFrame:
+def _rows(logits: Array, data: Dataset, sides: Split, **labels: object) -> pd.DataFrame:
     return pd.concat(
-        logit_rows(logits[rows], y[rows], kind, row=rows, split=number, **labels)
-        for kind, rows in split.items()
+        logit_rows(logits[rows], data.codes[rows], kind, **data.identify(rows), **labels)
+        for kind, rows in sides.items()
     )
 
 
-ifnb_logits = pbmc_logits = cifar_logits = imdb_logits = real_logits
-
+FITS: run.Functions = {
+    "gmm_logits": gmm_logits,
+    "ifnb_logits": real_logits,
+    "pbmc_logits": real_logits,
+    "cifar_logits": real_logits,
+    "imdb_logits": real_logits,
+}
 
 if __name__ == "__main__":
-    steps.fit(globals())
+    run.fit(snakemake, FITS)

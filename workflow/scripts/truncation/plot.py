@@ -1,12 +1,17 @@
 """Training logits over test logits."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 from matplotlib.figure import Figure
 
-from common import drawing
 from common.logit_panel import draw_logits, logit_keys
 from common.style import remark, source_line
 from common.theme import legend, panels
+from steps import drawing
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 
 def gmm_logits(table: pd.DataFrame) -> Figure:
@@ -31,8 +36,13 @@ def real_logits(table: pd.DataFrame) -> Figure:
     return figure
 
 
-ifnb_logits = pbmc_logits = cifar_logits = imdb_logits = real_logits
-
+PLOTS = {
+    "gmm_logits": gmm_logits,
+    "ifnb_logits": real_logits,
+    "pbmc_logits": real_logits,
+    "cifar_logits": real_logits,
+    "imdb_logits": real_logits,
+}
 
 if __name__ == "__main__":
-    drawing.plot(globals())
+    drawing.plot(snakemake, PLOTS)

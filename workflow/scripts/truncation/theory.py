@@ -1,22 +1,27 @@
 """Training logits beside their test law: the limit's, or on real data that of the test rows."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from common import steps
 from common.distributions import beside_limit, distance, histograms, law
 from common.splits import below, distribution_gaps, shares
 from common.tables import CLASSES, check, stacked, where
 from imblogit import theory
 from imblogit.core.arrays import Array
 from imblogit.theory.unequal import TwoClassLimit
+from steps import run
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 # In units of the fit's margin, and clear of the solver's rounding.
 _INSIDE = 1 - 1e-6
+# In interquartile ranges beyond a quartile. A Gaussian passes it once in 400,000 times.
+_FENCE = 3
 
 
 def gmm_logits(fits: pd.DataFrame, *, mu: float, **_: object) -> pd.DataFrame:
@@ -46,10 +51,12 @@ def _truncated_law(centre: float, kappa: float, margins: Array) -> Array:
 def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
     """The first split is drawn, and all of them are checked."""
     drawn = where(fits, split=0)
-    parts = [
-        _beside_forecast(logits, panel, fits.attrs["forecasts"].get(panel)).assign(panel=panel)
-        for panel, logits in drawn.groupby("panel", sort=False)
-    ]
+    parts, far_out = [], 0
+    for panel, logits in drawn.groupby("panel", sort=False):
+        fenced = _fenced(logits)
+        far_out = max(far_out, int(np.sum(fenced != logits.logit)))
+        said = fits.attrs["forecasts"].get(panel)
+        parts.append(_beside_forecast(logits.assign(logit=fenced), panel, said).assign(panel=panel))
     method = "max-margin" if fits.attrs["separable"] else "logistic regression"
     test = where(fits, panel=method, rows="test")
     checks = [shares("test error", where(test, y=1), where(test, y=-1), _wrong)]
@@ -59,6 +66,7 @@ def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
             parts.append(_truncation(where(logits, y=y)).assign(**{"class": name}))
         both = [rows.logit for _, rows in drawn.groupby("panel")]
         checks.append(check("agreement", np.corrcoef(*both)[0, 1], 0, 1))
+    facts = {"splits": test.split.nunique(), "far_out": far_out}
     test = where(test, split=0)
     errors = _wrong(test).groupby(test.y).mean().rename(CLASSES).to_dict()
     errors["total"] = _wrong(test).mean()
@@ -67,7 +75,17 @@ def real_logits(fits: pd.DataFrame, **_: object) -> pd.DataFrame:
         name: _shape(where(test, y=y).logit, forecast["spreads"][k])
         for k, (y, name) in enumerate(CLASSES.items() if forecast else ())
     }
-    return stacked(*parts, pd.DataFrame(checks), errors=errors, shapes=shapes, forecast=forecast)
+    facts |= {"errors": errors, "shapes": shapes, "forecast": forecast}
+    return stacked(*parts, pd.DataFrame(checks), **facts)
+
+
+def _fenced(logits: pd.DataFrame) -> pd.Series:
+    """A few far logits, as of long texts, would squeeze all the others into one bar."""
+    quartiles = logits.groupby(["rows", "y"]).logit.quantile(np.array([0.25, 0.75])).unstack()
+    reach = _FENCE * (quartiles[0.75] - quartiles[0.25]).max()
+    lowest = min(quartiles[0.25].min(), 0) - reach
+    highest = max(quartiles[0.75].max(), 0) + reach
+    return logits.logit.clip(lowest, highest) if reach else logits.logit
 
 
 def _beside_forecast(logits: pd.DataFrame, panel: object, forecast: dict | None) -> pd.DataFrame:
@@ -106,8 +124,13 @@ def _truncation(logits: pd.DataFrame) -> pd.DataFrame:
     return stacked(pd.DataFrame([inside]), gaps)
 
 
-ifnb_logits = pbmc_logits = cifar_logits = imdb_logits = real_logits
-
+TABLES: run.Functions = {
+    "gmm_logits": gmm_logits,
+    "ifnb_logits": real_logits,
+    "pbmc_logits": real_logits,
+    "cifar_logits": real_logits,
+    "imdb_logits": real_logits,
+}
 
 if __name__ == "__main__":
-    steps.theory(globals())
+    run.theory(snakemake, TABLES)

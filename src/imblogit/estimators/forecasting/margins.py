@@ -100,7 +100,7 @@ class MarginForecast:
             margins = _left_out_margins(model, X, codes)
         except NotSeparableError:
             # Fewer rows may yet be separable. A soft margin then shows the margins' shape.
-            self.anchor = clone(model).set_params(C=10 / self.theory.table.traces.mean())
+            self.anchor = clone(model).set_params(C=soft_margin_C(self.theory.table.traces.mean()))
             margins = _left_out_margins(self.anchor, X, codes)
         self.n_eff = self.theory.rows
         self.left_out = np.bincount(codes, margins < 0) / self.n_eff
@@ -128,6 +128,18 @@ class MarginForecast:
             cause += ", or the classes would not be separable"
         return np.full(2, np.nan), f"The pilot cannot tell: {cause}."
 
+    def errors_by_shift(self, counts: Array, shifts: Array) -> Array | None:
+        """Shifts × classes: the errors with each shift added to the logit; None if it cannot tell.
+
+        A max-margin logit is in units of its margin.
+        """
+        for geometry, anchor in self._anchors.items():
+            if law := self.theory.law(self.model, counts, geometry):
+                m, sigma = law
+                shifted = m + np.outer(shifts, [-1, 1])
+                return np.array([self._carried(*anchor, each, sigma) for each in shifted])
+        return None
+
     def _carried(self, z: list[Array], strength: float, m: Array, sigma: Array) -> Array:
         """A larger sample's scores are a smaller one's less some noise, hence their correlation ρ.
 
@@ -136,6 +148,11 @@ class MarginForecast:
         rho = min(ratio := _strength(m, sigma) / strength, 1 / ratio)
         noise = [radii * np.sqrt(1 - rho**2) + 1e-9 for radii in self.radii]
         return np.array([ndtr(-(m[k] / sigma[k] + rho * z[k]) / noise[k]).mean() for k in (0, 1)])
+
+
+def soft_margin_C(total_variance: float) -> float:
+    """A C for classes that overlap. Its softness, 1 / 2C, is a twentieth of a row's variance."""
+    return 10 / total_variance
 
 
 def _strength(m: Array, sigma: Array) -> float:

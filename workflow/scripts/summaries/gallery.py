@@ -1,18 +1,19 @@
 """Write figures/README.md and docs/gallery.md, with a small picture of each built figure."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jinja2 import Template
 from PIL import Image
 
-from common.jobs import logged
 from imblogit.core.files import whole
+from steps.logs import logged
 
-snakemake: Any
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake):
-    checkout, catalogue = Path(__file__).parents[2], snakemake.params.catalogue
+    checkout, catalogue = Path(__file__).parents[3], snakemake.params.catalogue
     pictures = checkout / "docs/gallery"
     for name in catalogue:
         drawn = Path(snakemake.params.figures) / f"{name}.png"
@@ -25,7 +26,7 @@ with logged(snakemake):
             with whole(pictures / f"{name}.txt") as draft:
                 draft.write_bytes(drawn.with_suffix(".txt").read_bytes())
     captions = {path.stem: path.read_text("utf-8").strip() for path in pictures.glob("*.txt")}
-    sources = (checkout / "workflow/report/sources.md").read_text("utf-8").strip()
+    sources = Path(__file__).with_name("sources.md").read_text("utf-8").strip()
     facts = {"catalogue": catalogue, "captions": captions, "sources": sources}
     for template, page in [("catalogue", "figures/README.md"), ("gallery", "docs/gallery.md")]:
         source = (checkout / f"workflow/report/{template}.md.jinja").read_text("utf-8")
