@@ -56,8 +56,8 @@ def test_results_copied_into_a_fresh_clone_are_reused(built, tmp_path):
 
 
 def test_the_article_has_each_statement_figure_caption_and_claim(built):
-    page = html.unescape((built / "quick/results/claims.html").read_text("utf-8"))
-    page = re.sub("<sub>(.*?)</sub>", r"_\1", page)
+    page = (built / "quick/results/claims.html").read_text("utf-8")
+    page = html.unescape(re.sub("<sub>(.*?)</sub>", r"_\1", page))
     claims = pd.read_csv(built / "quick/results/claims.csv")
     drawn = [path.stem for path in (built / "quick/figures").glob("*.png")]
     for name in drawn:

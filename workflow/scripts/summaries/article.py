@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ import yaml
 from jinja2 import Environment, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from PIL import Image
 
 from common.judging import FAILS, HOLDS, NOT_TESTED
 from common.verdict import read_claims
@@ -26,6 +27,22 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 _HERE = Path(__file__).parent
+# A figure of the page's width then fills the article's column.
+_PIXELS_PER_INCH = 110
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A PNG in base 64, and the width in CSS pixels at which its type matches the others'."""
+
+    encoded: str
+    width: int
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with Image.open(provenance.intact(path)) as image:
+            width = round(image.width * _PIXELS_PER_INCH / image.info["dpi"][0])
+        return cls(base64.b64encode(path.read_bytes()).decode(), width)
 
 
 @dataclass(frozen=True)
@@ -35,7 +52,7 @@ class Entry:
     name: str
     title: str
     paper: str
-    picture: str | None
+    picture: Picture | None
     caption: str | None
     claims: list[dict[str, Any]]
 
@@ -56,7 +73,7 @@ def entries(
         described = _yaml(_HERE.parent / topic / "captions.yaml")[figure]
         picture = caption = None
         if path := drawn.get(figure):
-            picture = base64.b64encode(provenance.intact(path).read_bytes()).decode()
+            picture = Picture.read(path)
             caption = provenance.intact(path.with_suffix(".txt")).read_text("utf-8")
         own = claims[claims.figure == name].fillna({"excuse": ""}).to_dict("records")
         entry = Entry(name, described["title"], described.get("paper", ""), picture, caption, own)
@@ -124,7 +141,7 @@ def _number(value: float) -> str:
 
 
 def _with_subscripts(text: str) -> Markup:
-    return Markup(re.sub(r"(?<=[τδ])_(opt|c)\b", r"<sub>\1</sub>", escape(text)))
+    return Markup(re.sub(r"(?<=[τδ])_(opt|c)\b", r"<sub>\1</sub>", str(escape(text))))
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@
   statements:
     gmm_logits: Training logits are test logits truncated at the margin.
     ifnb_logits: The same truncation appears in single-cell data, and the minority has the larger test error.
-    pbmc_logits: It appears again in a second set of cells.
-    cifar_logits: It appears in a neural network's features of images.
-    imdb_logits: It appears in a language model's features of texts.
+    pbmc_logits: Truncation appears again in a second set of cells.
+    cifar_logits: Truncation appears in a neural network's features of images.
+    imdb_logits: Truncation appears in a language model's features of texts.
     separability: A training set is separable if δ is below a threshold δ_c, and not otherwise.
     convergence: As n and d grow together, the fit and its training logits converge to their limits.
     prox: For logistic regression, a proximal map takes the place of truncation, and tends to it as overfitting grows.
