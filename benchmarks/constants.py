@@ -17,12 +17,12 @@ from honesty import FAR, true_errors
 from imblogit import RebalancedClassifier
 from imblogit.core.arrays import Array
 from imblogit.estimators.intervals import TUNING_VARIANCE, left_out_errors
-from imblogit.estimators.linear import leads
-from imblogit.solvers.blending import blend
-from imblogit.solvers.candidates import candidates
-from imblogit.solvers.caution import CAUTION, Caution
-from imblogit.solvers.operating_point import balanced_threshold
-from imblogit.solvers.robust import Units
+from imblogit.estimators.linear import margins_of, per_class
+from imblogit.estimators.robust import Units
+from imblogit.rebalanced.candidates.families import candidates
+from imblogit.rebalanced.ensemble import ensemble
+from imblogit.rebalanced.hyperparameters import HYPERPARAMETERS, Hyperparameters
+from imblogit.rebalanced.thresholds import balanced_threshold
 from kinds import CLEAN, Kind
 from peers import balanced_error
 from real_kinds import for_fitting
@@ -38,7 +38,7 @@ def development(data: Path) -> dict[str, Kind]:
 
 
 def scored(data: Path, name: str, split: int) -> dict[str, Array]:
-    """What a blend needs, and each candidate's logits on the test rows."""
+    """What the ensemble needs, and each candidate's logits on the test rows."""
     drawn = development(data)[name](stream("constants", name, split))
     X = drawn.X if sparse.issparse(drawn.X) else drawn.X.astype(float)
     found = candidates((units := Units.of(X)).apply(X), units, drawn.y)
@@ -47,45 +47,49 @@ def scored(data: Path, name: str, split: int) -> dict[str, Array]:
     return vars(found) | {"slopes": None, "y": drawn.y, "test": test, "y_test": drawn.y_test}
 
 
-def loss(fits: dict[str, list[dict[str, Array]]], caution: Caution) -> float:
+def loss(fits: dict[str, list[dict[str, Array]]], hyperparameters: Hyperparameters) -> float:
     """The mean over tasks of log(balanced error + 0.005)."""
 
     def error(fit: dict[str, Array]) -> float:
-        best = blend(fit["held_out"], fit["y"], fit["families"], fit["penalties"], None, caution)
+        best = ensemble(
+            fit["left_out"], fit["y"], fit["families"], fit["penalties"], None, hyperparameters
+        )
         logits = fit["test"] @ best.factors + np.diff(best.factors @ best.midpoints)
-        cut = balanced_threshold(best.held_out, fit["y"], caution)
+        cut = balanced_threshold(best.left_out, fit["y"], hyperparameters)
         return balanced_error(fit["y_test"], logits > cut)
 
     return np.mean([np.log(np.mean(list(map(error, task))) + 0.005) for task in fits.values()])
 
 
-def fit_caution(data: Path, splits: int) -> Caution:
+def fit_hyperparameters(data: Path, splits: int) -> Hyperparameters:
     """Halve or double one constant at a time, from the present ones, while that gains."""
     fits = {
         name: Parallel(-1)(delayed(scored)(data, name, split) for split in range(splits))
         for name in development(data)
     }
-    caution, least = CAUTION, loss(fits, CAUTION)
+    hyperparameters, least = HYPERPARAMETERS, loss(fits, HYPERPARAMETERS)
     while True:
         steps = {
-            (name, factor): replace(caution, **{name: value * factor})
-            for name, value in asdict(caution).items()
+            (name, factor): replace(hyperparameters, **{name: value * factor})
+            for name, value in asdict(hyperparameters).items()
             for factor in (0.5, 2)
         }
         losses = pd.Series({key: loss(fits, step) for key, step in steps.items()})
         print(
-            f"\n{caution}\nChange of the error:\n{(losses - least).unstack().round(4)}", flush=True
+            f"\n{hyperparameters}\nChange of the error:\n{(losses - least).unstack().round(4)}",
+            flush=True,
         )
         if losses.min() > least - LEAST_GAIN:
-            return caution
-        caution, least = steps[losses.idxmin()], losses.min()
+            return hyperparameters
+        hyperparameters, least = steps[losses.idxmin()], losses.min()
 
 
 def covering(name: str, run: int) -> pd.DataFrame:
     """For each of `VARIANCES`: the share of one fit's classes covered, and whether any is far."""
     drawn = CLEAN[name](stream("constants", name, run))
     model = RebalancedClassifier().fit(drawn.X, drawn.y)
-    both = [leads(d, drawn.y) for d in (model.loo_decision_, model.decision_function(drawn.X))]
+    decisions = (model.loo_decision_, model.decision_function(drawn.X))
+    both = [margins_of(per_class(decision), drawn.y) for decision in decisions]
     truth, found = true_errors(model, drawn), []
     for variance in VARIANCES:
         errors = left_out_errors(drawn.y, *both, None, variance)
@@ -110,5 +114,5 @@ def fit_tuning_variance(runs: int) -> float:
 
 if __name__ == "__main__":
     splits = int(sys.argv[2]) if sys.argv[2:] else 16
-    print(f"\nFitted: {fit_caution(Path(sys.argv[1]), splits)}")
+    print(f"\nFitted: {fit_hyperparameters(Path(sys.argv[1]), splits)}")
     print(f"\nFitted: TUNING_VARIANCE = {fit_tuning_variance(30 * splits)}, now {TUNING_VARIANCE}")

@@ -25,7 +25,7 @@ from common.seeds import stream
 from common.simulation import labels, power_law, sample
 from imblogit import MaxMarginClassifier, RebalancedClassifier, forecast
 from imblogit.core.arrays import Array, Matrix
-from imblogit.solvers.matrices import dense, evenly
+from imblogit.core.matrices import dense, evenly
 
 SIZES = [(100, 10), (100, 30), (100, 60), (200, 10), (200, 25), (200, 50), (200, 100)]
 PILOTS = 3

@@ -1,7 +1,7 @@
 """Imports point one way, whatever their form."""
 
 import ast
-import sys
+import re
 from importlib.util import resolve_name
 
 import pytest
@@ -14,14 +14,34 @@ LIBRARY, SCRIPTS = ROOT / "src", ROOT / "workflow/scripts"
 LAYERS = [
     ["imblogit.core"],
     ["imblogit.theory", "imblogit.solvers", "imblogit.metrics"],
-    ["imblogit.estimators", "imblogit.readers"],
+    ["imblogit.estimators"],
+    ["imblogit.rebalanced"],
+    ["imblogit.forecasting", "imblogit.readers"],
+    ["imblogit.preprocessing"],
+    ["imblogit.annotation"],
     ["imblogit.diagnosis"],
+    ["imblogit.report"],
+    ["imblogit.pipeline"],
     ["imblogit.cli", "snakemake"],
     ["common"],
     ["steps"],
 ]
 LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 LEVELS |= {path.stem: len(LAYERS) for path in SCRIPTS.iterdir() if path.name not in LEVELS}
+
+PURE_MODULES = (
+    *(
+        f"{name}."
+        for name in ("numpy", "scipy", "numba", "threadpoolctl", "lazy_loader", "abc", "math")
+    ),
+    *(f"{name}." for name in ("collections", "contextlib", "dataclasses", "functools", "typing")),
+    *(f"imblogit.core.{name}." for name in ("arrays", "errors", "matrices", "memory")),
+    *(f"imblogit.{name}." for name in ("theory", "solvers")),
+)
+# Python's, NumPy's and SciPy's own ways in and out.
+INPUT_OR_OUTPUT = re.compile(
+    r"open|print|input|io|datasets|dump|(save|load)\w*|\w*memmap|\w*(to|from)(file|txt|regex)"
+)
 
 
 def imported(source, package):
@@ -58,11 +78,11 @@ def upward(source, package):
 
 
 def test_imports_point_downwards():
-    for root in (LIBRARY, SCRIPTS):
-        for path in root.glob("*/*/**/*.py" if root == LIBRARY else "*/*.py"):
-            assert not upward(path.read_bytes(), ".".join(path.parent.relative_to(root).parts)), (
-                path
-            )
+    for root, pattern in ((LIBRARY, "*/*/**/*.py"), (SCRIPTS, "*/*.py")):
+        for path in root.glob(pattern):
+            package = ".".join(path.parent.relative_to(root).parts)
+            assert not upward(path.read_bytes(), package), path
+    assert not upward((LIBRARY / "imblogit/pipeline.py").read_bytes(), "imblogit.pipeline")
 
 
 @pytest.mark.parametrize(
@@ -70,7 +90,7 @@ def test_imports_point_downwards():
     [
         "import imblogit.estimators.linear",
         "import numpy, imblogit.estimators as e",
-        "from imblogit.estimators.linear import leads",
+        "from imblogit.estimators.linear import margins_of",
         "from imblogit import estimators",
         "from imblogit import loo_logits",
         "from ..estimators import linear",
@@ -85,11 +105,43 @@ def test_every_form_of_import_is_seen(source):
     assert upward(source, "imblogit.solvers")
 
 
-def test_the_theory_and_the_solvers_touch_no_files_or_plots():
-    allowed = {"imblogit", "numpy", "scipy", "numba", "threadpoolctl", "lazy_loader"}
-    allowed |= sys.stdlib_module_names
-    for path in (*LIBRARY.glob("*/theory/*.py"), *LIBRARY.glob("*/solvers/*.py")):
-        assert {name.split(".")[0] for name in imported(path.read_bytes(), "")} <= allowed, path
+def side_effects(source):
+    """The imports and names through which the source could reach a file, a plot or the screen."""
+    names = imported(source, "")
+    effects = {name for name in names if not f"{name}.".startswith(PURE_MODULES)}
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
+                effects |= set(filter(INPUT_OR_OUTPUT.fullmatch, name.split(".")))
+            case ast.ImportFrom(str(module)):
+                effects |= set(filter(INPUT_OR_OUTPUT.fullmatch, module.split(".")))
+    return effects
+
+
+@pytest.mark.parametrize("part", ["theory", "solvers"])
+def test_the_theory_and_the_solvers_touch_no_files_or_plots(part):
+    paths = list(LIBRARY.glob(f"imblogit/{part}/**/*.py"))
+    assert paths
+    assert {path.name: found for path in paths if (found := side_effects(path.read_bytes()))} == {}
+
+
+@pytest.mark.parametrize(
+    "planted",
+    [
+        "open('losses.txt', 'w').write('1')",
+        "from pathlib import Path; Path('losses.txt').touch()",
+        "import os; os.mkdir('losses')",
+        "np.save('losses.npy', 1)",
+        "np.ones(1).tofile('losses')",
+        "from numpy import savetxt as keep",
+        "from scipy.io import mmwrite",
+        "from imblogit.core.files import atomic_write",
+        "import matplotlib.pyplot",
+        "print(1)",
+    ],
+)
+def test_a_planted_side_effect_is_seen(planted):
+    assert side_effects((LIBRARY / "imblogit/solvers/losses.py").read_text("utf-8") + planted)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +153,7 @@ def test_the_theory_and_the_solvers_touch_no_files_or_plots():
         ("rebalancing.plot", {"scipy", "numba"}),
         ("covariance.theory", {"numba", "matplotlib"}),
         ("steps.config", {"numpy"}),
-        ("imblogit.diagnosis.run", {"snakemake", "torch", "scanpy"}),
+        ("imblogit.pipeline", {"snakemake", "torch", "scanpy"}),
     ],
 )
 def test_slow_imports_are_deferred(module, unwanted):

@@ -1,10 +1,10 @@
 from . import metrics as metrics
 from . import theory as theory
+from .annotation.storage import load as load
 from .core.errors import InputError as InputError
 from .core.errors import NotSeparableError as NotSeparableError
-from .diagnosis.run import diagnose as diagnose
-from .diagnosis.storage import load as load
-from .estimators.forecasting.forecast import forecast as forecast
 from .estimators.leave_one_out import loo_logits as loo_logits
 from .estimators.max_margin import MaxMarginClassifier as MaxMarginClassifier
-from .estimators.rebalanced import RebalancedClassifier as RebalancedClassifier
+from .forecasting.forecast import forecast as forecast
+from .pipeline import diagnose as diagnose
+from .rebalanced.classifier import RebalancedClassifier as RebalancedClassifier

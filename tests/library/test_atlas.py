@@ -21,21 +21,22 @@ import imblogit
 from helpers import imblogit as command
 from helpers import mixture
 from imblogit import InputError, RebalancedClassifier
-from imblogit.core import rows as blocks
+from imblogit.core import matrices
+from imblogit.core.matrices import dense
 from imblogit.core.rows import Rows
+from imblogit.estimators.robust import Units
 from imblogit.readers import survey
 from imblogit.readers.stored import Stored
-from imblogit.solvers import sample
-from imblogit.solvers.krylov import ridge_slopes
-from imblogit.solvers.matrices import dense
-from imblogit.solvers.robust import Units
-from imblogit.solvers.sums import Sums
+from imblogit.rebalanced import sample
+from imblogit.rebalanced.candidates.krylov import ridge_slopes
+from imblogit.rebalanced.candidates.sums import Sums
+from imblogit.rebalanced.classifier import fit_in_detail
 
 OPTIONS = {"label": "type", "groups": "donor", "top_features": 60}
 
 
 def lower_the_limits(patch):
-    patch.setattr(blocks, "BLOCK_ROWS", 70)
+    patch.setattr(matrices, "BLOCK_ROWS", 70)
     patch.setattr(survey, "LOADED", 1e4)
     for name, value in {"_ROWS": 600, "_VALUES": 0, "_SCORES": 4000, "_ENOUGH": 200}.items():
         patch.setattr(sample, name, value)
@@ -71,7 +72,7 @@ def atlas(tmp_path_factory):
 def test_rows_in_blocks_are_the_matrix(n, size, kind):
     X, mask = np.random.default_rng(n).poisson(1, (n, 5)), np.arange(n) % 3 < 2
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "BLOCK_ROWS", size)
+        patch.setattr(matrices, "BLOCK_ROWS", size)
         rows = Rows.of(kind(X))[mask][:, np.array([3, 1])]
     np.testing.assert_array_equal(dense(rows.load()), X[mask][:, [3, 1]])
     found = rows.each_row("", lambda block, at: (block.sum(axis=1) + at,), np.flatnonzero(mask))
@@ -116,7 +117,8 @@ def test_tuning_on_a_sample_costs_nothing_and_stays_honest(monkeypatch, grouped)
         (X, y), groups = draw(3000, pi=0.03), np.arange(3000) % 6 if grouped else None
         with monkeypatch.context() as patch:
             lower_the_limits(patch)
-            data = (model := RebalancedClassifier()).fit_and_score(X, y, groups)[0]
+            model = RebalancedClassifier()
+            data = fit_in_detail(model, X, y, groups).data
         assert np.bincount(data.codes[data.sample.held]).tolist() in ([210, 90], [211, 90])
         error = 1 - model.score(X_test, y_test)
         gaps.append(model.class_errors_.error.mean() - error)

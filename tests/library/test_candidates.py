@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from imblogit.solvers.blending import blend
-from imblogit.solvers.candidates import candidates
-from imblogit.solvers.classes import Classes
-from imblogit.solvers.discriminant import mean_difference_scores
-from imblogit.solvers.discriminant import ridge_path as ridge
-from imblogit.solvers.markers import marker_path, marker_slopes
-from imblogit.solvers.moments import Leads
-from imblogit.solvers.operating_point import balanced_threshold, own_advantage
-from imblogit.solvers.robust import Units, feature_scales, row_weights
-from imblogit.solvers.soft_margin import margin_path
+from imblogit.estimators.robust import Units, feature_scales, row_weights
+from imblogit.rebalanced.candidates.class_means import Classes
+from imblogit.rebalanced.candidates.discriminants import mean_difference_scores
+from imblogit.rebalanced.candidates.discriminants import ridge_path as ridge
+from imblogit.rebalanced.candidates.families import candidates
+from imblogit.rebalanced.candidates.markers import marker_path, marker_slopes
+from imblogit.rebalanced.candidates.soft_margins import margin_path
+from imblogit.rebalanced.ensemble import ensemble
+from imblogit.rebalanced.moments import MarginMoments
+from imblogit.rebalanced.thresholds import balanced_threshold, own_advantage
 
 N = 48
 
@@ -56,7 +56,7 @@ def test_the_discriminant_equals_brute_force(seed, d, count, thin):
 
     path, expected = ridge(classes, scale, penalties), np.diff(refits(classes, slopes_of))
     np.testing.assert_allclose(path.slopes, slopes_of(classes), atol=1e-8)
-    np.testing.assert_allclose(np.diff(path.held_out), expected, 1e-4, 1e-6)
+    np.testing.assert_allclose(np.diff(path.left_out), expected, 1e-4, 1e-6)
     plain = mean_difference_scores(classes, scale[None])
     np.testing.assert_allclose(np.diff(plain), expected[:1], 1e-4, 1e-6)
 
@@ -67,7 +67,7 @@ def test_the_markers_equal_refits(d, count):
     classes, scale = awkward(0, d, count)
     expected = refits(classes, lambda rest: marker_slopes(rest, scale))
     assert expected.any()
-    np.testing.assert_allclose(marker_path(classes, scale).held_out, expected, atol=1e-9)
+    np.testing.assert_allclose(marker_path(classes, scale).left_out, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize(("d", "count"), [(5, 2), (40, 2), (150, 2), (5, 3)])
@@ -76,7 +76,7 @@ def test_the_margin_comes_close_to_refits(d, count):
     softness, typical = np.array([10, 0.3]), classes.weights > 0.1
     path = margin_path(classes, scale, softness, N, True)
     expected = refits(classes, lambda rest: margin_path(rest, scale, softness, N, False).slopes)
-    gaps = np.diff(path.held_out - expected)[:, typical]
+    gaps = np.diff(path.left_out - expected)[:, typical]
     assert np.all(
         np.abs(gaps).mean(axis=(1, 2)) < 0.05 * np.diff(expected)[:, typical].std(axis=(1, 2))
     )
@@ -84,11 +84,11 @@ def test_the_margin_comes_close_to_refits(d, count):
 
 def test_a_row_s_label_does_not_reach_its_own_discriminant_score():
     classes, scale = awkward(0, 150, 3)
-    before = ridge(classes, scale, np.array([1.0])).held_out
+    before = ridge(classes, scale, np.array([1.0])).left_out
     for row in (0, 4, 7):
         codes, weights = classes.codes.copy(), classes.weights.copy()
         codes[row], weights[row] = (codes[row] + 1) % 3, weights[row] / 7
-        after = ridge(Classes(classes.X, codes, weights), scale, np.array([1.0])).held_out
+        after = ridge(Classes(classes.X, codes, weights), scale, np.array([1.0])).left_out
         np.testing.assert_allclose(np.diff(after[:, row]), np.diff(before[:, row]), 1e-4)
 
 
@@ -102,15 +102,18 @@ def test_a_row_s_part_in_the_threshold_is_what_refitting_it_shows(seed):
     np.testing.assert_allclose(own_advantage(scores, codes)[:10, 0], expected, rtol=0.3, atol=0.02)
 
 
-def test_blending_finds_no_signal_in_noise():
+def test_the_ensemble_finds_no_signal_in_noise():
     rng, codes, gaps = np.random.default_rng(0), (np.arange(70) < 10).astype(int), []
     for _ in range(150):
         X = rng.normal(size=(70, 40)) * np.arange(1, 41)
         found = candidates((units := Units.of(X)).apply(X), units, codes)
-        best = blend(found.held_out, codes, found.families, found.penalties, None)
-        naive = np.tensordot(best.factors, found.held_out, 1)
+        best = ensemble(found.left_out, codes, found.families, found.penalties, None)
+        naive = np.tensordot(best.factors, found.left_out, 1)
         gaps.append(
-            [Leads(s, codes).pairs().gap[0, 1] / np.diff(s).std() for s in (best.held_out, naive)]
+            [
+                MarginMoments(s, codes).pairs().gap[0, 1] / np.diff(s).std()
+                for s in (best.left_out, naive)
+            ]
         )
     honest, naive = np.mean(gaps, axis=0)
     # Three standard errors.

@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 import imblogit
 from helpers import imblogit as command
 from imblogit import InputError, MaxMarginClassifier, RebalancedClassifier, forecast, loo_logits
-from imblogit.estimators.forecasting.groups import gain_from_groups
-from imblogit.estimators.forecasting.pilot import Pilot, tabulate
+from imblogit.forecasting.groups import gain_from_groups
+from imblogit.forecasting.pilot import Pilot, tabulate
+from imblogit.rebalanced.classifier import fit_in_detail
 
 D = 200
 DEVIATIONS = np.array([np.linspace(0.3, 1.5, D), np.linspace(1.6, 0.5, D), np.ones(D)])
@@ -185,7 +186,7 @@ def test_more_groups_help_only_if_groups_differ(own_signal, helps):
     (X, y), groups = unequal(rng, [800, 400]), np.arange(1200) % 10
     X += y[:, None] * own_signal * rng.normal(size=(10, D))[groups]
     many, few = (
-        RebalancedClassifier().fit_and_score(X, y, each)[0] for each in (groups, groups % 3)
+        fit_in_detail(RebalancedClassifier(), X, y, each).data for each in (groups, groups % 3)
     )
-    assert (gain_from_groups(many)["low"] > 0) == helps
+    assert (gain_from_groups(many).low > 0) == helps
     assert gain_from_groups(few) is None

@@ -103,7 +103,7 @@ def test_marked_genes_are_followed_and_a_repeated_name_is_read():
     model = imblogit.diagnose(mine, label="type").model
     assert model.preprocessing.used.tolist() == [0, 1, 2, 3, 4]
     assert "2,000" not in " ".join(model.predict(mine).attrs["notes"])
-    assert model.namings[0][:3] == ["G0", "G0-1", "G2"]
+    assert model.source.namings[0][:3] == ["G0", "G0-1", "G2"]
 
 
 def test_an_estimator_refuses_an_anndata_at_once():
@@ -122,7 +122,7 @@ def test_a_header_never_stands_in_for_a_missing_label(tmp_path):
     for ending in ("", "\n"):
         (tmp_path / "y.txt").write_text(TABLE.type[1:].to_csv(index=False) + ending)
         with pytest.raises(
-            InputError, match=r"59 labels.*'type' was taken for a header.*--no-labels-header"
+            InputError, match=r"59 labels.*'type' was taken for a header.*labels_header=False"
         ):
             read_labelled(tmp_path / "X.npy", label=None, labels=tmp_path / "y.txt")
     rows = read_labelled(
@@ -141,14 +141,14 @@ def test_numbers_as_column_names(tmp_path):
     pd.DataFrame(COUNTS, columns=entrez).to_csv(tmp_path / "X.csv", index=False)
     np.testing.assert_array_equal(read_labelled(tmp_path / "X.csv", **options).sheet.X, COUNTS)
     TABLE[GENES].set_axis(entrez[:4], axis=1).to_csv(tmp_path / "X.csv", index=False)
-    with pytest.raises(InputError, match="--header or --no-header"):
+    with pytest.raises(InputError, match="header=True or header=False"):
         read_labelled(tmp_path / "X.csv", **options)
     assert read_labelled(tmp_path / "X.csv", header=True, **options).sheet.features[0] == "7157"
 
 
 def test_an_unnamed_orientation_is_refused_with_its_option(tmp_path):
     np.save(tmp_path / "X.npy", COUNTS.T)
-    with pytest.raises(InputError, match="--transpose"):
+    with pytest.raises(InputError, match="transpose=True"):
         read_labelled(tmp_path / "X.npy", label=None, labels=TABLE.type)
     rows = read_labelled(tmp_path / "X.npy", label=None, labels=TABLE.type, transpose=True)
     np.testing.assert_array_equal(rows.sheet.X, COUNTS)
@@ -160,7 +160,7 @@ def test_a_count_within_each_class_is_no_feature(start):
     table["record"] = table.groupby("type").cumcount() + start * (table.type == "rare cell")
     rows = read_labelled(table.sample(frac=1, random_state=0), label="type")
     assert rows.sheet.features == NAMES
-    assert "count the rows (--keep overrides this): 'record'" in rows.sheet.notes[-1]
+    assert "count the rows (`keep` overrides this): 'record'" in rows.sheet.notes[-1]
 
 
 def test_a_label_that_goes_with_the_donor_is_in_the_verdict():

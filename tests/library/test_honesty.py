@@ -66,8 +66,8 @@ def test_each_objective_is_best_at_its_own_score_and_honest_about_it(objective):
 
 
 def test_the_short_cuts_of_large_problems_are_honest_too(monkeypatch):
-    monkeypatch.setattr("imblogit.solvers.soft_margin._WORK", 80**3)
-    monkeypatch.setattr("imblogit.solvers.candidates._CHEAP", 0)
+    monkeypatch.setattr("imblogit.rebalanced.candidates.soft_margins._WORK", 80**3)
+    monkeypatch.setattr("imblogit.rebalanced.candidates.families._CHEAP", 0)
     names = "overdispersed counts", "wider rare class", "noise and a one-hot"
     assert_honest(sweep({name: UGLY[name] for name in names}, 20))
 

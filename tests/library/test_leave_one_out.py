@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 from data import corpora
 from helpers import mixture
 from imblogit import MaxMarginClassifier, loo_logits
-from imblogit.solvers.smoother import Design
+from imblogit.solvers.hat_matrix import Design
 
 MODELS = {
     "hard": MaxMarginClassifier(),

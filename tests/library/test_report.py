@@ -11,7 +11,7 @@ from sklearn import metrics
 
 import imblogit
 from helpers import cell_table, mixture
-from imblogit.diagnosis.words import percent
+from imblogit.core.words import percent
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -61,13 +62,17 @@ def test_a_second_run_in_the_same_folder_is_refused_and_ctrl_c_stops_the_first(t
     assert run.wait(timeout=8)
 
 
-@pytest.mark.parametrize("delay", [0.5, 2, 5, 8])
-def test_ctrl_c_stops_diagnose_promptly(tmp_path, delay):
+@pytest.mark.parametrize("share_done", [0.05, 0.2, 0.35, 0.5])
+def test_ctrl_c_stops_diagnose_promptly(tmp_path, share_done):
     X, y = mixture(np.random.default_rng(0), 6000, 5000)
     np.savez(tmp_path / "t.npz", X=X, y=y)
     command = [BIN / "imblogit", "diagnose", "t.npz", "--label", "y", "--out", "out"]
+    start = time.monotonic()
+    subprocess.run(command, cwd=tmp_path, check=True)
+    duration = time.monotonic() - start
+    shutil.rmtree(tmp_path / "out")
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
-        time.sleep(delay)
+        time.sleep(share_done * duration)
         run.send_signal(signal.SIGINT)
         assert "Traceback" not in run.communicate(timeout=1)[1]
     assert [path.name for path in tmp_path.iterdir()] == ["t.npz"]

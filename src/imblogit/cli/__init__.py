@@ -9,6 +9,7 @@ import click
 
 from imblogit.cli import data, theory
 from imblogit.core.errors import InputError
+from imblogit.core.options import called_from
 
 
 class _Commands(click.Group):
@@ -19,7 +20,8 @@ class _Commands(click.Group):
         # Collecting all that was imported would add a quarter of a second at exit.
         atexit.register(gc.freeze)
         try:
-            return super().invoke(ctx)
+            with called_from("command line"):
+                return super().invoke(ctx)
         except (InputError, MemoryError) as error:
             raise click.ClickException(str(error)) from error
         finally:

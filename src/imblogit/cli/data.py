@@ -105,9 +105,9 @@ def diagnose(**options: Any) -> None:
 )
 def predict(**options: Any) -> None:
     """Apply the model.npz that diagnose wrote to new rows."""
-    from imblogit.diagnosis.predict import predict
+    from imblogit.annotation.files import predict
 
-    found = predict(**options)
-    click.echo(
-        "\n".join([*found.lines(), f"Wrote {len(found.table):,} predictions to {options['out']}"])
-    )
+    prediction = predict(**options)
+    for line in prediction.lines():
+        click.echo(line)
+    click.echo(f"Wrote {len(prediction.table):,} predictions to {options['out']}")

@@ -112,7 +112,7 @@ def plan_text(answer: dict[str, Any]) -> str:
 
 
 def data_plan_text(answer: dict[str, Any]) -> str:
-    from imblogit.diagnosis.words import percent, span, visible
+    from imblogit.core.words import percent, span, visible
 
     def error(found: dict[str, Any]) -> str:
         return f"{percent(found['error'])} (95% interval {span(found['low'], found['high'])})"

@@ -1,1 +1,1 @@
-"""What every layer may use: type names, errors, the memory guard and whole-file writes."""
+"""What every layer may use: arrays, blocks of rows, errors, wording, memory and atomic writes."""

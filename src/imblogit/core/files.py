@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from imblogit.core.errors import InputError
+from imblogit.core.options import option
 
 
 @contextmanager
-def whole(path: str | Path) -> Iterator[Path]:
+def atomic_write(path: str | Path) -> Iterator[Path]:
     """A draft of a file or folder, which takes the place of `path` if the block succeeds.
 
     A draft folder's files move into an existing one, whose other files are left alone.
@@ -66,5 +67,5 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path | None]) -
     for output in outputs:
         if output.exists() and any(output.samefile(s) for s in sources if s.exists()):
             raise InputError(
-                f"{output} is an input, and would be overwritten. Choose another --out."
+                f"{output} is an input, and would be overwritten. Choose another {option('out')}."
             )

@@ -13,9 +13,8 @@ from tqdm import tqdm
 
 from imblogit.core import executors, memory
 from imblogit.core.arrays import Array, Matrix
+from imblogit.core.matrices import block_rows
 
-# A block has about this many stored values, and at most this many rows.
-BLOCK_ENTRIES, BLOCK_ROWS = 2**21, 2**13
 # A cluster's task has this many blocks. Sums are grouped alike without one, so they round alike.
 _BLOCKS_IN_A_PART = 16
 _LAZY_LIBRARIES = "dask", "h5py", "zarr", "anndata", "imblogit"
@@ -57,7 +56,7 @@ class Rows:
             entries = max(X.nnz / n, 1)
         else:
             entries = max(_standard(X[:200]).size / min(n, 200), 1) if is_lazy(X) else d
-        size = int(np.clip(BLOCK_ENTRIES / entries, 1, BLOCK_ROWS))
+        size = block_rows(entries)
         starts = np.cumsum([0, *X.chunks[0][:-1]]) if in_chunks else np.arange(0, n, size)
         # A chunk is never read for the sake of only a part of it.
         starts = starts[np.unique(starts // size, return_index=True)[1]]
@@ -93,20 +92,22 @@ class Rows:
 
     def each_row(self, doing: str, function: Callable[..., Any], *by_row: Array) -> list[Array]:
         """`map`, for a function that gives several arrays with an entry for each row."""
-        found: list[Array] = []
+        gathered: list[Array] = []
         start = 0
         for arrays in self.map(doing, function, *by_row):
-            found = found or [np.empty((len(self.kept), *a.shape[1:]), a.dtype) for a in arrays]
-            for whole, array in zip(found, arrays, strict=True):
-                whole[start : start + len(array)] = array
+            if not gathered:
+                gathered = [np.empty((len(self.kept), *a.shape[1:]), a.dtype) for a in arrays]
+            for entire, array in zip(gathered, arrays, strict=True):
+                entire[start : start + len(array)] = array
             start += len(arrays[0])
-        return found
+        return gathered
 
     def parts(
         self, doing: str, function: Callable[..., Any], combine: Callable[..., Any], *by_row: Array
     ) -> Iterator[Any]:
         """`map`, with the results of each run of blocks given to `combine` where they arise."""
-        starts, pieces = np.searchsorted(self.kept, self.edges), []
+        starts = np.searchsorted(self.kept, self.edges)
+        pieces = []
         for (a, b), (i, j) in zip(pairwise(self.edges), pairwise(starts), strict=True):
             if j > i:
                 pieces.append((slice(a, b), self.kept[i:j] - a, [each[i:j] for each in by_row]))
@@ -141,16 +142,17 @@ def stacked(blocks: list[Matrix]) -> Matrix:
 
 def _work(steps: tuple, function: Callable, cut: Any, rows: Array, by_row: list[Array]) -> list:
     X = cut() if callable(cut) else cut
-    X, found = X.compute() if hasattr(X, "compute") else X, []
+    X = X.compute() if hasattr(X, "compute") else X
+    results = []
     X = sparse.csr_array(X) if sparse.issparse(X) else X
     # Only a Dask array's chunk can be larger than a block.
-    count = max(X.size * len(rows) // X.shape[0] // (2 * BLOCK_ENTRIES), len(rows) // 2**14, 1)
-    for part in np.array_split(np.arange(len(rows)), min(count, len(rows))):
+    count = max(len(rows) // (2 * block_rows(X.size / X.shape[0])), 1)
+    for part in np.array_split(np.arange(len(rows)), count):
         block = _standard(X if len(part) == X.shape[0] else X[rows[part]])
         for step in steps:
             block = step(block)
-        found.append(function(block, *(each[part] for each in by_row)))
-    return found
+        results.append(function(block, *(each[part] for each in by_row)))
+    return results
 
 
 def _work_through(work: Callable, combine: Callable, run: list, *cuts: Any) -> Any:
@@ -165,7 +167,8 @@ def _standard(X: Any) -> Matrix:
     X = sparse.csr_array(X)
     X = sparse.csr_array((X.data.astype(float, copy=False), X.indices, X.indptr), X.shape)
     if not X.has_canonical_format:
-        (X := X.copy()).sum_duplicates()
+        X = X.copy()
+        X.sum_duplicates()
     return X
 
 

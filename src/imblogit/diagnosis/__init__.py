@@ -1,1 +1,8 @@
-"""From a user's data to findings, a saved model and a report; and that model on new data."""
+"""The statistics of `diagnose`, in stages whose results are typed. `imblogit.pipeline` calls them.
+
+1. `reading` gives the labelled rows, with the `targets` that were asked for.
+2. `fitting` preprocesses them, fits the classifier and makes the model.
+3. `findings` examines the left-out scores: by class, by `class_pairs`, and for `markers`.
+4. `evaluation` scores any test rows.
+5. `summary` gathers it all, with the `row_table`.
+"""

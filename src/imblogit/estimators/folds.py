@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
-from imblogit.solvers.matrices import evenly
 
 
 def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
@@ -35,35 +34,26 @@ def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     return numbers
 
 
-def pack(groups: Array, codes: Array, most: int) -> Array:
-    """Each row's fold: its group, or with more than `most` groups, an even share of each class."""
+def group_folds(groups: Array, codes: Array, most: int) -> Array:
+    """Each row's fold: its group, or with more than `most` groups, an even share of each class.
+
+    The largest groups are placed first, each in the fold that has least of its classes.
+    """
     if groups.max() < most:
         return groups
     shares = np.zeros((groups.max() + 1, codes.max() + 1))
     np.add.at(shares, (groups, codes), 1 / np.bincount(codes)[codes])
-    loads, folds = np.zeros((most, shares.shape[1])), np.empty(len(shares), int)
+    loads = np.zeros((most, shares.shape[1]))
+    fold_of_group = np.empty(len(shares), int)
     for group in np.argsort(-shares.max(axis=1), kind="stable"):
-        folds[group] = np.argmin(loads @ shares[group])
-        loads[folds[group]] += shares[group]
-    return folds[groups]
+        fold = np.argmin(loads @ shares[group])
+        fold_of_group[group] = fold
+        loads[fold] += shares[group]
+    return fold_of_group[groups]
 
 
-def voters(groups: Array, codes: Array) -> Array:
-    """The rows that set thresholds and probabilities: all, but that no group has the last word.
-
-    A group's rows of a class are thinned to 3 times the median group's, or to 20 if that is more.
-    """
-    chosen = np.zeros(len(codes), bool)
-    for code in range(codes.max() + 1):
-        own = np.flatnonzero(codes == code)
-        members = [own[rows] for rows in pd.Series(own).groupby(groups[own]).indices.values()]
-        most = max(3 * int(np.median([len(rows) for rows in members])), 20)
-        for rows in members:
-            chosen[rows[evenly(len(rows), most)]] = True
-    return np.flatnonzero(chosen)
-
-
-def deal(clusters: Array, codes: Array, count: int) -> Array:
+def stratified_folds(clusters: Array, codes: Array, count: int) -> Array:
     """Each row's fold: clusters of one class's rows are dealt out in turn, class by class."""
-    _, first, members = np.unique(clusters, return_index=True, return_inverse=True)
-    return (np.argsort(np.argsort(codes[first], kind="stable")) % count)[members]
+    _, first, cluster_of_row = np.unique(clusters, return_index=True, return_inverse=True)
+    turns = np.argsort(np.argsort(codes[first], kind="stable"))
+    return (turns % count)[cluster_of_row]

@@ -1,4 +1,15 @@
-"""Each class's error and its interval, from left-out decisions (docs/methods.md)."""
+"""Each class's error and its 95% interval, from left-out margins.
+
+Left-out errors are not independent, since each row helped to score the others. The interval is
+therefore Jeffreys's for an effective number of rows, which for a class of n rows is
+
+    (n − r) / (1 + c·r·(s + t))
+
+Here r is the share of the slope that is noise, and s is the class's share of that noise: a class's
+mean left-out score is a sum over pairs of its rows, which adds r·s to its variance. An error p
+follows the mean score with the squared correlation c = φ(Φ⁻¹(p))² / (p·(1 − p)). t is
+`TUNING_VARIANCE`. With groups, the number is at most that of Korn and Graubard (1998).
+"""
 
 import warnings
 
@@ -10,9 +21,11 @@ from imblogit import metrics
 from imblogit.core.arrays import Array
 from imblogit.theory.gaussian import density
 
-# What the blend and the threshold add to the variance of an error, in the units of the slope's own
-# term. benchmarks/constants.py fits it.
+# What the ensemble's weights and the threshold add to the variance of an error, in the units of the
+# slope's own term. benchmarks/constants.py fits it.
 TUNING_VARIANCE = 1.0
+# Mistakes may be too few to show how groups differ, so the lowest quartile of margins does too.
+LOWEST_SHARE = 0.25
 
 
 def left_out_errors(
@@ -22,22 +35,26 @@ def left_out_errors(
     groups: Array | None,
     tuning_variance: float = TUNING_VARIANCE,
 ) -> pd.DataFrame:
-    """`metrics.class_errors` with the `n_eff` used, given each row's lead over its best rival,
-    which is negative for a mistake, both when it is `left_out` and in `training`."""
-    counts, wrong = np.bincount(codes), left_out < 0
+    """`metrics.class_errors`, and the `n_eff` used, from each row's two margins.
+
+    A margin is negative for a mistake. A row has one when it is `left_out`, and one in `training`.
+    """
+    counts = np.bincount(codes)
     n_eff = _effective_rows(codes, left_out, training, tuning_variance)
     if groups is not None:
-        for k, own in enumerate(codes == np.arange(len(counts))[:, None]):
+        for k in range(len(counts)):
+            own = codes == k
             n_eff[k] = min(n_eff[k], effective_rows_in_groups(left_out[own], groups[own]))
-    errors = metrics.class_errors(codes, wrong, n_eff).assign(n_eff=n_eff)
+    errors = metrics.class_errors(codes, left_out < 0, n_eff).assign(n_eff=n_eff)
 
     training_errors = np.bincount(codes, training < 0) / counts
     # Fitting pulls scores together, so past one half a training error may well exceed the test's.
-    if (contradicted := np.minimum(training_errors, 0.5) > errors.high).any():
+    contradicted = np.minimum(training_errors, 0.5) > errors.high
+    if contradicted.any():
         warnings.warn(
             "A class's training error is above its left-out interval, so that cannot be trusted. "
             "The training error is reported in its place, with an interval that reaches 1.",
-            stacklevel=4,
+            stacklevel=5,
         )
         errors.loc[contradicted, "error"] = training_errors[contradicted]
         errors.loc[contradicted, "high"] = 1
@@ -47,38 +64,37 @@ def left_out_errors(
 def _effective_rows(
     codes: Array, left_out: Array, training: Array, tuning_variance: float
 ) -> Array:
-    """Each class's effective sample size, given that its rows helped to score each other.
-
-    A class's mean left-out score is a sum over pairs of its rows. That adds to its variance the
-    share of the slope that is `noise`, times the class's `own_share` of that noise. An error p
-    follows the mean score with the squared correlation φ(Φ⁻¹(p))² / (p·(1 − p)).
-    """
+    """The formula at the top of this module."""
     counts = np.bincount(codes)
-    kept, fitted = pd.DataFrame(np.column_stack([left_out, training])).groupby(codes).median().sum()
-    noise = 1 - np.clip(kept / fitted, 0, 1) if fitted > 0 else 1
-    own_share = counts.max() / (counts + counts.max())
-    # An imagined mistake, so that a sample without any does not narrow the interval too.
-    p = np.minimum(np.mean((np.bincount(codes, left_out < 0) + 1) / (counts + 2)), 0.5)
-    r_squared = density(ndtri(p)) ** 2 / (p * (1 - p))
-    return (counts - noise) / (1 + r_squared * noise * (own_share + tuning_variance))
+    left_out_gap = pd.Series(left_out).groupby(codes).median().sum()
+    training_gap = pd.Series(training).groupby(codes).median().sum()
+    r = 1 - np.clip(left_out_gap / training_gap, 0, 1) if training_gap > 0 else 1
+    s = counts.max() / (counts + counts.max())
+    # Laplace's imagined mistake, so that a sample without any does not narrow the interval too.
+    errors = (np.bincount(codes, left_out < 0) + 1) / (counts + 2)
+    p = min(errors.mean(), 0.5)
+    c = density(ndtri(p)) ** 2 / (p * (1 - p))
+    return (counts - r) / (1 + c * r * (s + tuning_variance))
 
 
-def effective_rows_in_groups(leads: Array, groups: Array, lowest: float = 0.25) -> float:
-    """One class's effective sample size among groups, after Korn and Graubard.
+def effective_rows_in_groups(margins: Array, groups: Array, lowest: float = LOWEST_SHARE) -> float:
+    """One class's rows over their design effect, and over Student's widening for few groups.
 
-    The groups' spread is taken from the mistakes and, as those may be few, the `lowest` share of
-    the leads.
+    The design effect is the mean of that of the mistakes and that of the `lowest` share of margins.
     """
+    n = len(margins)
     members = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(members)
-    # Groups of unequal size tell as little about their spread as fewer equal ones.
-    effective = max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)
     design_effects = []
-    for values in (leads < 0, leads < np.quantile(leads, lowest)):
-        if 0 < (share := values.mean()) < 1:
-            deviations = np.bincount(members, values) - share * sizes
+    for events in (margins < 0, margins < np.quantile(margins, lowest)):
+        share = events.mean()
+        if 0 < share < 1:
+            deviations = np.bincount(members, events) - share * sizes
             # Each deviation is from a mean that its own group has pulled closer.
-            squares = np.sum(deviations**2 / (1 - sizes / len(leads)))
-            design_effects.append(squares / (len(leads) * share * (1 - share)))
-    widening = (stdtrit(effective - 1, 0.975) / ndtri(0.975)) ** 2
-    return len(leads) / max(float(np.mean(design_effects or 1) * widening), 1.0)
+            squares = np.sum(deviations**2 / (1 - sizes / n))
+            design_effects.append(squares / (n * share * (1 - share)))
+    design_effect = np.mean(design_effects) if design_effects else 1
+    # Groups of unequal size tell as little about their spread as fewer equal ones.
+    effective_groups = max(float(sizes.sum() ** 2 / (sizes @ sizes)), 2.0)
+    widening = (stdtrit(effective_groups - 1, 0.975) / ndtri(0.975)) ** 2
+    return n / max(float(design_effect * widening), 1.0)

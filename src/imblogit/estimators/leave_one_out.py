@@ -1,7 +1,7 @@
 """The logit that each training row would have got as a test row.
 
-Most rows get theirs from one Newton step (`audit`). Where that step cannot stand for a refit, the
-rows are put in folds, and each fold is scored by a real fit to all the other rows.
+Most rows get theirs from one Newton step (`newton_step`). Where that step cannot stand for a refit,
+the rows are put in folds, and each fold is scored by a real fit to all the other rows.
 """
 
 from copy import copy
@@ -17,13 +17,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
-from imblogit.estimators.audit import max_margin_logits, smooth_logits
-from imblogit.estimators.folds import deal, group_codes
+from imblogit.estimators.copies import originals
+from imblogit.estimators.folds import group_codes, stratified_folds
 from imblogit.estimators.linear import rarer_class, refuse_anndata
 from imblogit.estimators.max_margin import MaxMarginClassifier
+from imblogit.estimators.newton_step import max_margin_logits, smooth_logits
 from imblogit.estimators.objectives import Smooth, plain
-from imblogit.solvers.copies import originals
-from imblogit.solvers.robust import Units
+from imblogit.estimators.robust import Units
 
 # Refits then keep 95% of the rows, and leave out one at a time of a class of 20.
 _FOLDS = 20
@@ -43,25 +43,41 @@ def loo_logits(
     groups: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> Array:
-    """Each row's `decision_function`, had the row (or its group) been left out of the fit.
+    """Give each row's `decision_function`, had the row (or its group) been left out of the fit.
 
     Parameters
     ----------
-    model
+    model : estimator
         A fitted `MaxMarginClassifier`; an L2 `LogisticRegression`, `LogisticRegressionCV`,
         `LinearSVC` or `RidgeClassifier` of any number of classes; or a `Pipeline` ending in one.
-    X, y, sample_weight
-        What it was fitted to. Other rows are refused, and so is a fit too far from its optimum.
-    groups
+    X : {array-like, sparse matrix} of shape (n_rows, n_features)
+        The rows that it was fitted to. Others are refused, and so is a fit far from its optimum.
+    y : array-like of shape (n_rows,)
+        Their classes.
+    groups : array-like of shape (n_rows,), optional
         If given, each group is left out by refitting.
+    sample_weight : array-like of shape (n_rows,), optional
+        The weights that it was fitted with.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,) or (n_rows, n_classes)
+        The left-out logits, which are distributed as those of test rows.
 
     Notes
     -----
-    Single rows are left out by one Newton step from the optimum. Copies of a row are left out with
-    it. A searched C is held fixed, and so are a pipeline's scalers, imputers, encoders and
+    Single rows are left out by one Newton step from the optimum [1]_. Copies of a row are left out
+    with it. A searched C is held fixed, and so are a pipeline's scalers, imputers, encoders and
     vectorisers: they have seen each row's features, though not its label. With any other step, such
     as feature selection or PCA, the whole pipeline is refitted on 20 folds.
 
+    References
+    ----------
+    .. [1] Rahnama Rad and Maleki (2020). A scalable estimate of the out-of-sample prediction error
+       via approximate leave-one-out cross-validation. Journal of the Royal Statistical Society B.
+
+    Examples
+    --------
     >>> X, y = [[0.0], [1.0], [2.0], [4.0], [5.0], [6.0]], [0, 0, 0, 1, 1, 1]
     >>> loo_logits(MaxMarginClassifier().fit(X, y), X, y).round(6).tolist()
     [-3.0, -2.0, -0.5, 0.5, 2.0, 3.0]
@@ -91,7 +107,7 @@ def loo_logits(
     # A row that has a copy, or that shaped the features, is not left out by that step.
     dependent = np.bincount(original)[original] > 1
     dependent |= transformer is not None and _learns_from_rows(transformer)
-    folds[dependent] = deal(original[dependent], codes[dependent], _FOLDS)
+    folds[dependent] = stratified_folds(original[dependent], codes[dependent], _FOLDS)
     if groups is not None:
         folds = group_codes(groups, codes, classes)[original]
 

@@ -1,5 +1,11 @@
-"""What the linear classifiers share."""
+"""What the linear classifiers share.
 
+Inside the library, scores have a column for each class, and the largest decides. For two classes
+scikit-learn keeps only the second column, with the first at 0. The functions at the end of this
+module are the only ones that convert between the two forms.
+"""
+
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -22,21 +28,45 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     intercept_: Array
 
     def decision_function(self, X: Matrix) -> Array:
-        """Scores whose sign (two classes: positive is `classes_[1]`) or largest entry decides."""
+        """Give the scores X·coef_ᵀ + intercept_.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_rows, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_classes)
+            With two classes, a positive score is `classes_[1]`. With more, the largest decides.
+        """
         check_is_fitted(self)
         (scores,) = self._rows(X, reset=False).each_row("Scoring", partial(_times, self.coef_))
         scores += self.intercept_
         return scores[:, 0] if len(self.coef_) == 1 else scores
 
     def predict(self, X: Matrix) -> Array:
-        codes = decide(self.decision_function(X))
+        """Decide each row's class.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_rows, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The classes.
+        """
+        codes = per_class(self.decision_function(X)).argmax(axis=1)
         return self.classes_[codes]
 
     def _validated(self, X: Matrix, y: ArrayLike) -> tuple[Rows, Array]:
         """Also each row's index into `classes_`, which this sets."""
         refuse_anndata(X)
         labels = validate_data(self, y=y)
-        check_consistent_length(rows := self._rows(X, reset=True), labels)
+        rows = self._rows(X, reset=True)
+        check_consistent_length(rows, labels)
         if labels.dtype.kind == "O" and all(isinstance(each, str) for each in pd.unique(labels)):
             # NumPy would sort every label, in Python.
             codes, self.classes_ = pd.factorize(labels, sort=True)
@@ -56,7 +86,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             return Rows.of(validate_data(self, X, reset=reset, **kinds))
         if len(X.shape) != 2:
             raise InputError(f"X must be a matrix; it has the shape {X.shape}.")
-        rows = Rows.of(X) if isinstance(X, Rows) else Rows.of(X).then(_finite)
+        rows = X if isinstance(X, Rows) else Rows.of(X).then(_finite)
         return validate_data(self, rows, reset=reset, skip_check_array=True)
 
     def __sklearn_tags__(self) -> Any:
@@ -84,25 +114,51 @@ def refuse_anndata(X: Any) -> None:
         )
 
 
-def decide(scores: Array) -> Array:
-    """The index of the class that a decision function chooses."""
-    return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
-
-
-def per_class(decision: Array) -> Array:
-    """A column for each class; with two classes, the first one's score is 0."""
-    return np.column_stack([np.zeros_like(decision), decision]) if decision.ndim == 1 else decision
-
-
-def leads(decision: Array, codes: Array) -> Array:
-    """How far each row's own score is above the best of the others; negative for a mistake."""
-    scores, own = per_class(decision).copy(), (np.arange(len(codes)), codes)
-    mine, scores[own] = scores[own], -np.inf
-    # A tie goes to the first class.
-    tied = np.where(scores.argmax(axis=1) < codes, -1e-300, 0)
-    return mine - scores.max(axis=1) + tied
-
-
 def rarer_class(codes: Array) -> int:
     """Which of two classes is the rarer; the second, if they tie."""
     return int(2 * codes.sum() <= len(codes))
+
+
+def margins_of(scores: Array, codes: Array) -> Array:
+    """How far each row's own score is above the best of the others; negative for a mistake."""
+    own = (np.arange(len(codes)), codes)
+    others = scores.copy()
+    others[own] = -np.inf
+    # A tie goes to the first class.
+    tie_break = np.where(others.argmax(axis=1) < codes, -1e-300, 0)
+    return scores[own] - others.max(axis=1) + tie_break
+
+
+def margins_by_class(scores: Array) -> Iterator[Array]:
+    """For each class in turn, how far every row's score for it is above the best of the others."""
+    called = scores.argmax(axis=1)
+    second, best = np.sort(scores, axis=1)[:, -2:].T.copy()
+    for k in range(scores.shape[1]):
+        yield scores[:, k] - np.where(called == k, second, best)
+
+
+def against_first_class(scores: Array) -> None:
+    """Of two columns, take the first from both, in place. That changes no decision."""
+    if scores.shape[1] == 2:
+        scores[:, 1] -= scores[:, 0]
+        scores[:, 0] = 0
+
+
+def per_class(decision: Array) -> Array:
+    """From a `decision_function` to a column for each class."""
+    return np.column_stack([np.zeros_like(decision), decision]) if decision.ndim == 1 else decision
+
+
+def as_decision(scores: Array) -> Array:
+    """From a column for each class to a `decision_function`."""
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
+def stored_rows(by_class: Array) -> Array:
+    """From slopes or intercepts by class to `coef_` or `intercept_`."""
+    return by_class[1:] - by_class[:1] if len(by_class) == 2 else by_class
+
+
+def rows_by_class(stored: Array) -> Array:
+    """From `coef_` or `intercept_` to slopes or intercepts by class."""
+    return np.concatenate([np.zeros_like(stored), stored]) if len(stored) == 1 else stored

@@ -10,12 +10,16 @@ from scipy.linalg import norm
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
 from imblogit.estimators.linear import LinearClassifier, rarer_class
-from imblogit.solvers.margin_problem import rebalance
-from imblogit.solvers.max_margin import solve
+from imblogit.solvers.max_margin.problem import rebalance
+from imblogit.solvers.max_margin.solver import solve
 
 
 class MaxMarginClassifier(LinearClassifier):
-    """Maximise κ over ‖β‖ = 1 and β₀, with y·f(x) ≥ τκ in the rarer class and ≥ κ in the other.
+    """The exact max-margin classifier of two classes, with a wider margin for the rarer [1]_.
+
+    It maximises κ over ‖β‖ = 1 and β₀, with y·f(x) ≥ τκ in the rarer class and ≥ κ in the other.
+    Dual coordinate descent [2]_ finds the support, and an augmented Lagrangian [3]_ takes over in
+    hard cases.
 
     Parameters
     ----------
@@ -31,6 +35,7 @@ class MaxMarginClassifier(LinearClassifier):
         Of unit length, so `decision_function` is the distance to the boundary. It is zero only if
         a soft margin finds no direction at all.
     intercept_ : array of shape (1,)
+        What `decision_function` adds.
     margin_ : float
         κ, the margin of the commoner class.
     support_ : array of int
@@ -44,6 +49,15 @@ class MaxMarginClassifier(LinearClassifier):
     ------
     NotSeparableError
         From `fit`, if C is infinite and the classes' convex hulls overlap.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+    .. [2] Hsieh, Chang, Lin, Keerthi and Sundararajan (2008). A dual coordinate descent method for
+       large-scale linear SVM. International Conference on Machine Learning 25.
+    .. [3] Hestenes (1969). Multiplier and gradient methods. Journal of Optimization Theory and
+       Applications 4.
 
     Examples
     --------
@@ -61,6 +75,20 @@ class MaxMarginClassifier(LinearClassifier):
         self.C = C
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Find the exact optimum.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_rows, n_features)
+            The rows.
+        y : array-like of shape (n_rows,)
+            Their classes, of which there must be two.
+
+        Returns
+        -------
+        MaxMarginClassifier
+            This estimator, fitted.
+        """
         if not (isinstance(self.tau, Real) and 0 < self.tau < np.inf):
             raise InputError(
                 f"tau must be finite and positive; got {self.tau!r}. No margin ratio puts the "

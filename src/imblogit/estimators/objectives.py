@@ -12,9 +12,10 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from imblogit.core.arrays import Array, Matrix, Numbers
 from imblogit.core.errors import InputError
+from imblogit.core.matrices import dense, without_offset
 from imblogit.solvers import losses
-from imblogit.solvers.matrices import dense, in_own_span, without_offset
-from imblogit.solvers.smoother import Design
+from imblogit.solvers.cholesky import in_own_span
+from imblogit.solvers.hat_matrix import Design
 
 Smooth: TypeAlias = LogisticRegression | LinearSVC | RidgeClassifier
 

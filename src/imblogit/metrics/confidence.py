@@ -9,7 +9,28 @@ from imblogit.metrics.errors import jeffreys_interval
 
 
 def reliability(labels: ArrayLike, confidence: ArrayLike, bins: int = 10) -> pd.DataFrame:
-    """Each occupied bin's rows `n`, mean `confidence`, and true `frequency` with its interval."""
+    """Compare stated probabilities with observed frequencies, bin by bin.
+
+    Parameters
+    ----------
+    labels : array-like of shape (n_rows,)
+        Positive for the class whose probability is stated.
+    confidence : array-like of shape (n_rows,)
+        The stated probabilities.
+    bins : int, default 10
+        The number of equally wide bins.
+
+    Returns
+    -------
+    DataFrame
+        By occupied `bin`: its rows `n`, their mean `confidence`, and the class's true `frequency`,
+        with Jeffreys's 95% interval [1]_ from `low` to `high`.
+
+    References
+    ----------
+    .. [1] Brown, Cai and DasGupta (2001). Interval estimation for a binomial proportion.
+       Statistical Science 16.
+    """
     confidence = np.asarray(confidence, dtype=float)
     if not np.all((confidence >= 0) & (confidence <= 1)):
         raise InputError("confidence must lie between 0 and 1.")
@@ -26,11 +47,33 @@ def reliability(labels: ArrayLike, confidence: ArrayLike, bins: int = 10) -> pd.
 def calibration(
     labels: ArrayLike, confidence: ArrayLike, bayes: ArrayLike | None = None, bins: int = 30
 ) -> dict[str, float]:
-    """Estimates of `theory.calibration`'s three numbers; a positive label is the minority.
+    """Estimate the three numbers of `theory.calibration` from a sample.
 
-    The calibration error is binned, less the sampling noise that binning would count as error.
-    The confidence error needs the `bayes` probabilities, and is NaN without them.
+    The calibration error is binned, less the sampling noise that binning would count as error [1]_.
 
+    Parameters
+    ----------
+    labels : array-like of shape (n_rows,)
+        Positive for the class whose probability is stated.
+    confidence : array-like of shape (n_rows,)
+        The stated probabilities.
+    bayes : array-like of shape (n_rows,), optional
+        The true probabilities. Without them the confidence error is NaN.
+    bins : int, default 30
+        The number of equally wide bins.
+
+    Returns
+    -------
+    dict
+        The `calibration_error`, the `mse` and the `confidence_error`.
+
+    References
+    ----------
+    .. [1] Kumar, Liang and Ma (2019). Verified uncertainty calibration. Advances in Neural
+       Information Processing Systems 32.
+
+    Examples
+    --------
     >>> round(calibration([1, 0, 0, 0], [0.25] * 4)["mse"], 4)
     0.1875
     """

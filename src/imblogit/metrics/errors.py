@@ -8,9 +8,27 @@ from imblogit.core.arrays import Array, Numbers
 
 
 def class_errors(codes: Array, wrong: Array, n_eff: Array | None = None) -> pd.DataFrame:
-    """Each class's rows `n`, share of mistakes `error`, and 95% interval from `low` to `high`.
+    """Give each class's error, with a 95% interval.
 
-    The interval is Jeffreys's, on the effective sample sizes `n_eff`, by default the counts.
+    Parameters
+    ----------
+    codes : ndarray of shape (n_rows,)
+        Each row's class, numbered from 0.
+    wrong : ndarray of shape (n_rows,)
+        Whether each row was misclassified.
+    n_eff : ndarray of shape (n_classes,), optional
+        The effective numbers of rows for the intervals. The default is the counts.
+
+    Returns
+    -------
+    DataFrame
+        By class: its rows `n`, its share of mistakes `error`, and Jeffreys's interval [1]_ from
+        `low` to `high`.
+
+    References
+    ----------
+    .. [1] Brown, Cai and DasGupta (2001). Interval estimation for a binomial proportion.
+       Statistical Science 16.
     """
     counts = np.bincount(codes)
     errors = np.bincount(codes, wrong) / np.maximum(counts, 1)
@@ -21,7 +39,23 @@ def class_errors(codes: Array, wrong: Array, n_eff: Array | None = None) -> pd.D
 
 
 def balanced_error(classes: pd.DataFrame) -> dict[str, float]:
-    """The mean of `class_errors`, with an interval that adds their uncertainties in quadrature."""
+    """Give the mean of the classes' errors, whose intervals are added in quadrature [1]_.
+
+    Parameters
+    ----------
+    classes : DataFrame
+        The table of `class_errors`.
+
+    Returns
+    -------
+    dict
+        The `error`, from `low` to `high`.
+
+    References
+    ----------
+    .. [1] Zou and Donner (2008). Construction of confidence limits about effect measures: a general
+       approach. Statistics in Medicine 27.
+    """
     error = classes.error.mean()
     below, above = (np.linalg.norm(classes[end] - classes.error) for end in ("low", "high"))
     return {

@@ -12,6 +12,7 @@ from scipy import sparse
 from imblogit.core.arrays import Matrix
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
+from imblogit.core.options import option
 from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
 
 PICKLED = (
@@ -34,7 +35,8 @@ def read_numpy(path: Path, layout: Layout, wanted: Collection[str]) -> Sheet:
         raise InputError(f"{path} has no two-dimensional array of rows by features.")
     if matrix is None and len(matrices) > 1 and "X" not in matrices:
         raise InputError(
-            f"{path} has several matrices; choose one of {listing(matrices)} with --matrix."
+            f"{path} has several matrices; choose one of {listing(matrices)} "
+            f"with {option('matrix')}."
         )
     X = arrays[matrix or ("X" if "X" in matrices else matrices[0])]
     names = arrays.pop("feature_names", np.array(positional(X.shape[1])))

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from imblogit.core.errors import InputError, unknown
 from imblogit.core.files import reading
+from imblogit.core.options import option
 from imblogit.core.rows import Rows, is_lazy
 from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
 from imblogit.readers.stored import Stored, opened
@@ -21,7 +22,8 @@ _MATRICES = "array", "csr_matrix", "csc_matrix"
 
 def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -> Sheet:
     """Nothing in `cells` is changed."""
-    places = ["X"] * (cells.X is not None) + ["raw/X"] * (cells.raw is not None)
+    held = {"X": cells.X, "raw/X": cells.raw}
+    places = [place for place, matrix in held.items() if matrix is not None]
     places += [f"{group}/{name}" for group in ("obsm", "layers") for name in getattr(cells, group)]
 
     def element(place: str) -> Any:
@@ -100,7 +102,8 @@ def _sheet(
     usual = layout.usual_matrix
     name = layout.matrix or (usual if usual in names or not layout.any_counts else "") or "X"
     if (place := names.get(name)) is None or (name == "X" and place != "X"):
-        raise InputError(f"{path}: {unknown('matrix', name, places)} Choose one with --matrix.")
+        problem = unknown("matrix", name, places)
+        raise InputError(f"{path}: {problem} Choose one with {option('matrix')}.")
     X, obs, var = element(place), element("obs"), None
     if place.startswith("obsm"):
         features = as_ids(X.columns).tolist() if hasattr(X, "columns") else positional(X.shape[1])

@@ -14,6 +14,7 @@ import pandas as pd
 
 from imblogit.core.errors import InputError, listing
 from imblogit.core.files import reading
+from imblogit.core.options import option
 from imblogit.readers.sheet import Sheet, loose, numbered, positional
 from imblogit.readers.tables import is_id_name
 
@@ -195,7 +196,7 @@ def _is_header(path: Path, first: list[str], body: list[list[str]]) -> bool:
         return True
     raise InputError(
         f"{path}: its first row, {listing(first, 4)}, may be names or data. Say which with "
-        "--header or --no-header."
+        f"{option('header', True)} or {option('header', False)}."
     )
 
 

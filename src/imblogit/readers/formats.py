@@ -10,6 +10,7 @@ import pandas as pd
 from imblogit.core import memory
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
+from imblogit.core.options import option
 from imblogit.readers import cells
 from imblogit.readers.binary import from_frame, from_matrix, read_numpy, read_parquet
 from imblogit.readers.delimited import read_delimited, read_text, separator_of
@@ -54,7 +55,7 @@ def _read_file(
     if suffix in _UNREAD:
         raise InputError(f"{path}: {suffix} files are not read. Save it as .h5ad, .xlsx or CSV.")
     if layout.matrix is not None and suffix not in SPREADSHEETS:
-        raise InputError(f"--matrix chooses among a file's matrices, and {path} is one table.")
+        raise InputError(f"{path} is one table, so {option('matrix')} has nothing to choose.")
     if suffix in PARQUET:
         return read_parquet(path)
     memory.require(12 * path.stat().st_size, f"Reading {path}", "Save it as .h5ad or .npz.")
@@ -77,5 +78,7 @@ def table_text(path: Path, worksheet: str | None = None) -> str:
     if worksheet is not None and worksheet not in book:
         raise InputError(f"{path}: {unknown('worksheet', worksheet, book)}")
     if worksheet is None and len(filled) > 1:
-        raise InputError(f"{path} has the worksheets {listing(filled)}. Choose one with --matrix.")
+        raise InputError(
+            f"{path} has the worksheets {listing(filled)}. Choose one with {option('matrix')}."
+        )
     return book[worksheet or filled[0]].to_csv(sep="\t", header=False, index=False)

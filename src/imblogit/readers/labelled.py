@@ -9,6 +9,7 @@ import pandas as pd
 
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
+from imblogit.core.options import option
 from imblogit.readers.formats import read_sheet
 from imblogit.readers.labels import lined_up, name_the_columns, read_labels
 from imblogit.readers.sheet import Layout, Sheet, loose
@@ -47,7 +48,9 @@ def read_labelled(
 ) -> Labelled:
     """The rows that have a label. A table's columns are not yet sorted into features and others."""
     if label is None and labels is None:
-        raise InputError("Name the labels' column with --label, or their file with --labels.")
+        raise InputError(
+            f"Name the labels' column with {option('label')}, or give them as {option('labels')}."
+        )
     named = [name for name in (label, groups, layout.id_column) if name]
     sheet = with_distinct_columns(read_sheet(data, layout, named, not_ids))
     if not len(sheet.annotations):
@@ -61,7 +64,8 @@ def read_labelled(
         sheet, id_name = with_ids(sheet, layout.id_column, {*taken, *not_ids})
         if id_name is not None:
             sheet = replace(sheet, annotations=sheet.annotations.drop(columns=id_name))
-            sheet = sheet.noting(*[f"Row ids come from the column {id_name!r}."] * bool(id_name))
+        if id_name:
+            sheet = sheet.noting(f"Row ids come from the column {id_name!r}.")
 
     if source:
         source = lined_up(source, sheet)
@@ -129,5 +133,6 @@ def _suspects(sheet: Sheet) -> list[str]:
     for odd, how in ((whole, "hold whole numbers"), (serial, "have a number for nearly each row")):
         if 0 < odd.mean() <= 0.5:
             names = listing(np.array(sheet.features, object)[odd])
-            return [f"Used as features, though only they {how}: {names}. --drop any id or group."]
+            remedy = f"Remove any id or group with {option('drop')}."
+            return [f"Used as features, though only they {how}: {names}. {remedy}"]
     return []

@@ -10,6 +10,7 @@ import pandas as pd
 
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
+from imblogit.core.options import option
 from imblogit.readers.binary import from_frame, load_arrays, read_parquet
 from imblogit.readers.delimited import read_delimited, separator_of
 from imblogit.readers.formats import PARQUET, as_path, table_text
@@ -34,7 +35,9 @@ def read_labels(source: Any, label: str | None, groups: str | None, header: bool
     others = [name for name in labels.annotations if loose(name) != loose(groups or "\0")]
     if len(others) != 1:
         columns = listing(labels.annotations)
-        raise InputError(f"{labels.path} has the columns {columns}; name one with --label.")
+        raise InputError(
+            f"{labels.path} has the columns {columns}; name one with {option('label')}."
+        )
     return replace(
         labels, annotations=labels.annotations.rename(columns={others[0]: label or "label"})
     )
@@ -55,7 +58,7 @@ def lined_up(labels: Sheet, sheet: Sheet) -> Sheet:
         columns = sheet.annotations.shape[1] if sheet.X is None else len(sheet.features)
         advice = "Is one missing, or is there a title above them?"
         if columns - len(frame) in (0, 1):
-            advice = "If each of its columns is a sample, add --transpose."
+            advice = f"If each of its columns is a sample, add {option('transpose', True)}."
         raise InputError(
             f"{labels.path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows. "
             + " ".join([*labels.notes, advice])
@@ -121,6 +124,8 @@ def _one_column(path: Path, text: str, wanted: list[str], header: bool | None) -
     notes = []
     if header is None:
         header = loose(cells[0]) in map(loose, wanted) or cells[0] not in cells[1:]
-        notes = [f"{cells[0]!r} was taken for a header; if it is a label, add --no-labels-header."]
+        if header:
+            remedy = option("labels_header", False)
+            notes.append(f"{cells[0]!r} was taken for a header; if it is a label, add {remedy}.")
     frame = pd.DataFrame({"label": cells[header:]})
-    return Sheet(path, numbered(frame), notes=tuple(notes * header))
+    return Sheet(path, numbered(frame), notes=tuple(notes))

@@ -60,6 +60,14 @@ class Sheet:
         return self.var is not None
 
     @property
+    def row_noun(self) -> str:
+        return "cell" if self.matrices else "row"
+
+    @property
+    def feature_noun(self) -> str:
+        return "gene" if self.holds_genes else "feature"
+
+    @property
     def surveyed(self) -> Survey:
         assert self.survey, "the sheet has not been checked"
         return self.survey

@@ -10,6 +10,7 @@ import pandas as pd
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
+from imblogit.core.options import option
 from imblogit.core.rows import Rows
 from imblogit.readers.sheet import (
     MISSING,
@@ -117,11 +118,12 @@ def feature_columns(
 def _why_not_a_feature(name: str, values: pd.Series, classes: Array) -> str | None:
     if not _is_numeric(values):
         return "since they hold no numbers"
+    override = f"{option('keep')} overrides this"
     if is_id_name(name):
-        return "since they are named like ids (--keep overrides this)"
+        return f"since they are named like ids ({override})"
     if is_group_name(name):
         return (
-            "since they are named like groups (--groups leaves groups out; --keep overrides this)"
+            f"since they are named like groups ({option('groups')} leaves groups out; {override})"
         )
     numbers = values.to_numpy()
     if numbers.dtype.kind in "iuf" and len(numbers) >= 10 and np.all(numbers == np.round(numbers)):
@@ -132,7 +134,7 @@ def _why_not_a_feature(name: str, values: pd.Series, classes: Array) -> str | No
             np.diff(np.sort(numbers))
         ) == 1
         if np.all(steps > 0) and (in_turn or values.is_monotonic_increasing):
-            return "since they count the rows (--keep overrides this)"
+            return f"since they count the rows ({override})"
     return None
 
 
@@ -166,7 +168,7 @@ def _numbers(sheet: Sheet, name: str) -> Array:
         worst = stray[np.argmin(cells[stray].str.fullmatch(_NUMERIC_LOOK))]
         raise InputError(
             f"{sheet.place(worst, name)} holds {cells[worst]!r}, which is not a plain number. "
-            "Correct it, or leave the column out with --drop."
+            f"Correct it, or leave the column out with {option('drop')}."
         )
     return numbers.to_numpy(float)
 

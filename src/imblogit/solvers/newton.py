@@ -13,8 +13,8 @@ from scipy.optimize import brentq
 
 from imblogit.core.arrays import Array, Numbers
 from imblogit.core.errors import PrecisionError
+from imblogit.solvers.hat_matrix import Design, HatMatrix
 from imblogit.solvers.losses import Loss
-from imblogit.solvers.smoother import Design, Smoother
 
 # One step is too few for a row whose absence lowers the objective by this share. It is refitted.
 _PIVOTAL = 0.025
@@ -30,7 +30,7 @@ class Optimum:
     value: float
     u: Array
     W: Array
-    smoother: Smoother
+    hat_matrix: HatMatrix
 
 
 def minimise(
@@ -60,12 +60,12 @@ def minimise(
         # With no row short of its margin, any curvature gives a step that shrinks the slope.
         return u, W if W.any() else W + 1
 
-    value, previous, stalls, smoother = objective(slope, logits), np.inf, 0, None
+    value, previous, stalls, hat_matrix = objective(slope, logits), np.inf, 0, None
     while True:
         u, W = derivatives(logits)
-        if smoother is None or not np.array_equal(W, smoother.W):
-            smoother = design.smoother(W, l2)
-        dw, db = smoother.step(u, slope)
+        if hat_matrix is None or not np.array_equal(W, hat_matrix.W):
+            hat_matrix = design.hat_matrix(W, l2)
+        dw, db = hat_matrix.step(u, slope)
         df = X @ dw + db
         size = np.max(np.abs(df) / np.maximum(np.abs(logits), 1))
         decrement, before, length = descent(0), value, 1.0
@@ -78,7 +78,7 @@ def minimise(
         # One step without gain may only have brought a far row to its kink.
         stalls = 0 if value < before * (1 - 1e-13) or size < previous / 2 else stalls + 1
         if size < tolerance or (stalls and decrement < 1e-9 * value):
-            return Optimum(slope, intercept, logits, value, *derivatives(logits), smoother)
+            return Optimum(slope, intercept, logits, value, *derivatives(logits), hat_matrix)
         if stalls > 2 or not value > 1e-200:
             raise PrecisionError("The fit has no optimum in double precision. Raise the penalty.")
         previous = size
@@ -89,7 +89,7 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
 
     Otherwise a row's absence tilts the intercept against its own class, which biases any
     comparison of rows from different fits, such as an AUC. With ρ the row's weight over that of
-    the rest of its class, and A as in `smoother`, one Newton step moves its logit by
+    the rest of its class, and A as in `hat_matrix`, one Newton step moves its logit by
 
         (1 − Aᵢᵢ·Wᵢ)⁻¹ · [ρ·(A·u of its class)ᵢ − (1 + ρ)·Aᵢᵢ·uᵢ]
     """
@@ -97,9 +97,9 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
     A_u = np.empty(fit.logits.shape)
     for code in range(codes.max() + 1):
         own = codes == code
-        dw, db = fit.smoother.step((fit.u.T * own).T, np.zeros(fit.slope.shape))
+        dw, db = fit.hat_matrix.step((fit.u.T * own).T, np.zeros(fit.slope.shape))
         A_u[own] = (design.X @ dw + db)[own]
-    moves = fit.smoother.without_each_row((fit.u.T * (1 + rho)).T, (A_u.T * rho).T)
+    moves = fit.hat_matrix.without_each_row((fit.u.T * (1 + rho)).T, (A_u.T * rho).T)
     logits = fit.logits + moves
     drops = -(fit.u * moves).reshape(len(codes), -1).sum(axis=1) / 2
     most = max(int(_WORK / len(codes) / min(fit.logits.size, fit.slope.size) ** 2), _FEWEST_REFITS)

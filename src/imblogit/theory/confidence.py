@@ -13,18 +13,53 @@ from imblogit.theory.gaussian import NORMAL_EDGES, SIGMOID_EDGES, density, panel
 
 @dataclass(frozen=True)
 class Calibration:
-    """Mean squared distances from the confidence p to three targets."""
+    """Mean squared distances from the confidence p to three targets.
 
-    calibration_error: Numbers  # to P(Y = 1 | p)
-    mse: Numbers  # to the label
-    confidence_error: Numbers  # to P(Y = 1 | x)
+    Attributes
+    ----------
+    calibration_error : float or ndarray
+        To P(Y = 1 | p).
+    mse : float or ndarray
+        To the label.
+    confidence_error : float or ndarray
+        To P(Y = 1 | x).
+    """
+
+    calibration_error: Numbers
+    mse: Numbers
+    confidence_error: Numbers
 
 
 def calibration(
     pi: ArrayLike, mu: ArrayLike, rho: ArrayLike, beta0: ArrayLike, norm: ArrayLike = 1
 ) -> Calibration:
-    """The calibration of a logit whose slope has length `norm` and cosine `rho` with μ.
+    """Give the calibration of the sigmoid of a linear classifier's logit [1]_.
 
+    Parameters
+    ----------
+    pi : array-like
+        The minority's share of the rows.
+    mu : array-like
+        ‖μ‖: half the distance between the class means, in noise deviations.
+    rho : array-like
+        The cosine between the slope and μ.
+    beta0 : array-like
+        The intercept.
+    norm : array-like, default 1
+        The length of the slope.
+
+    Returns
+    -------
+    Calibration
+        Three mean squared errors of the confidence.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> round(float(calibration(pi=0.05, mu=1, rho=0.444, beta0=0).calibration_error), 4)
     0.1633
     """
@@ -46,7 +81,33 @@ def reliability_curve(
     beta0: ArrayLike,
     norm: ArrayLike = 1,
 ) -> Numbers:
-    """P(Y = 1) among the rows that get this confidence; as a map, it repairs the confidence."""
+    """Give P(Y = 1) among the rows that get a confidence; as a map, it repairs that [1]_.
+
+    Parameters
+    ----------
+    confidence : array-like
+        The sigmoid of the logit.
+    pi : array-like
+        The minority's share of the rows.
+    mu : array-like
+        ‖μ‖: half the distance between the class means, in noise deviations.
+    rho : array-like
+        The cosine between the slope and μ.
+    beta0 : array-like
+        The intercept.
+    norm : array-like, default 1
+        The length of the slope.
+
+    Returns
+    -------
+    float or ndarray
+        The minority's true probability.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+    """
     pi, mu, rho, beta0, norm = checked(pi=pi, mu=mu, rho=rho, beta0=beta0, norm=norm)
     return _posterior((logit(confidence) - beta0) / norm, pi, rho * mu)
 

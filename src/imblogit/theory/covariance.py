@@ -19,8 +19,20 @@ from imblogit.theory.separable import separability_threshold
 class AnisotropicLimit:
     """A test logit of class Y is N(Y·signal + beta0, spread²).
 
-    `norm` is ‖β‖, which is 1 for max-margin, and `rho` the cosine between β and μ. `kappa` is NaN
-    for logistic regression, and `gamma` for max-margin.
+    Attributes
+    ----------
+    signal, spread, beta0 : float or ndarray
+        The terms of that law.
+    rho : float or ndarray
+        The cosine between β and μ.
+    norm : float or ndarray
+        ‖β‖, which is 1 for max-margin.
+    kappa : float or ndarray
+        The majority's margin, or NaN for logistic regression.
+    gamma : float or ndarray
+        The strength of the proximal map, or NaN for max-margin.
+    err_minority, err_majority, err_balanced : float or ndarray
+        The two classes' test errors, and their mean.
     """
 
     signal: Numbers
@@ -45,11 +57,40 @@ def anisotropic(
     tau: ArrayLike = 1,
     minority_weight: ArrayLike = 1,
 ) -> AnisotropicLimit:
-    """The limit for n rows of x | Y ~ N(Yμ, Σ): max-margin, or with `l2` logistic regression.
+    """Give the limit for rows of x | Y ~ N(Yμ, Σ), with any covariance Σ.
 
-    `eigenvalues` are Σ's and `mean` holds μ's coordinates in its eigenbasis; the other arguments
-    broadcast. `tau` acts on max-margin alone, and `minority_weight` on logistic regression alone.
+    This extends [1]_ by conjecture, and the figure `anisotropic` checks it.
 
+    Parameters
+    ----------
+    pi : array-like
+        The minority's share of the rows.
+    mean : array-like of shape (d,)
+        The coordinates of μ in the eigenbasis of Σ.
+    eigenvalues : array-like of shape (d,)
+        Those of Σ.
+    n : array-like
+        The number of rows.
+    l2 : array-like, optional
+        The ridge penalty of logistic regression, as in `logistic`. Without it the fit is
+        max-margin.
+    tau : array-like, default 1
+        For max-margin, the minority's margin over the majority's.
+    minority_weight : array-like, default 1
+        For logistic regression, the weight of a minority row's loss.
+
+    Returns
+    -------
+    AnisotropicLimit
+        The law of the test logits, and the errors.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> round(float(anisotropic(0.15, [1.75] + [0] * 399, [1] * 400, n=1000).kappa), 4)
     0.9447
     """

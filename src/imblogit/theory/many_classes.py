@@ -20,14 +20,30 @@ MOST_CLASSES = 20
 
 @dataclass(frozen=True)
 class MulticlassLimit:
-    """A test row of class k has K logits that sum to 0: N(`test_means[k]`, `test_covariance`).
+    """The limit for K classes, whose logits sum to 0.
 
-    `errors` are by class, and good to about `integration_error`. Adding `balancing_shift` to the
-    logits, and so to the `intercepts`, gives the `balanced_errors`, whose mean is the least.
+    Max-margin is scaled so that every training row's margin over each rival is 1 or more.
 
-    Max-margin is scaled so that every training row leads by 1 or more. `margin_mass[k]` is the
-    share of class k that leads some rival by just 1, and `edge_mass[k, l]` the share that so leads
-    class l. Both are NaN for the softmax, and `strength` is the V of its proximal map.
+    Attributes
+    ----------
+    errors : ndarray of shape (K,)
+        The classes' test errors.
+    err_balanced : float
+        Their mean.
+    integration_error : float
+        About how far the errors may be off.
+    test_means, test_covariance : ndarray of shape (K, K)
+        A test row of class k has the logits N(test_means[k], test_covariance).
+    intercepts : ndarray of shape (K,)
+        The fitted intercepts.
+    balancing_shift, balanced_errors : ndarray of shape (K,)
+        Adding the shift to the intercepts gives these errors, whose mean is the least.
+    margin_mass : ndarray of shape (K,)
+        The share of each class whose least margin is just 1, or NaN for the softmax.
+    edge_mass : ndarray of shape (K, K)
+        The share of class k whose margin over class l is just 1, or NaN for the softmax.
+    strength : ndarray of shape (K, K)
+        The matrix V of the proximal map.
     """
 
     errors: Array
@@ -43,7 +59,20 @@ class MulticlassLimit:
     strength: Array
 
     def training_logits(self, test_logits: ArrayLike, k: int) -> Array:
-        """What rows of logits (P × K) of class k become once they join the training set."""
+        """Give what rows' logits become once the rows join the training set.
+
+        Parameters
+        ----------
+        test_logits : array-like of shape (n_rows, K)
+            The rows' logits under a fit that lacks them.
+        k : int
+            The class's position.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, K)
+            Their training logits.
+        """
         z, A = np.atleast_2d(test_logits), leads_of(np.eye(len(self.errors)), k)
         leads, B = z @ A.T, A @ self.strength @ A.T
         if np.isfinite(self.margin_mass[k]):
@@ -56,11 +85,37 @@ class MulticlassLimit:
 def multiclass(
     shares: ArrayLike, means: ArrayLike, delta: float, l2: float | None = None
 ) -> MulticlassLimit:
-    """The limit for x | k ~ N(means[k], I) and n / d → delta: max-margin, or with `l2` the softmax.
+    """Give the limit for up to 20 classes with x | k ~ N(means[k], I).
 
-    `means` has a row for each class, in any orthonormal basis. The softmax minimises the mean loss
-    + l2·‖W‖² / 2 over all K rows of W, so for two classes it is `logistic` at half this l2.
+    This extends [1]_ by conjecture, and the figure `multiclass_gmm` checks it. The errors are
+    integrated as in [2]_.
 
+    Parameters
+    ----------
+    shares : array-like of shape (K,)
+        The classes' shares or counts.
+    means : array-like of shape (K, r)
+        Their means, in any orthonormal basis.
+    delta : float
+        Rows per feature, n / d.
+    l2 : float, optional
+        With it the fit is the softmax that minimises the mean loss + l2·‖W‖² / 2 over all K rows of
+        W, which for two classes is `logistic` at half this l2. Without it the fit is max-margin.
+
+    Returns
+    -------
+    MulticlassLimit
+        The errors and the laws of logits, by class.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+    .. [2] Genz (1992). Numerical computation of multivariate normal probabilities. Journal of
+       Computational and Graphical Statistics 1.
+
+    Examples
+    --------
     >>> means = [[2.2, 0, 0], [0, 2, 0], [0.5, 0.5, 1.8]]
     >>> multiclass([400, 150, 50], means, delta=1.5, l2=2 / 600).errors.round(2).tolist()
     [0.08, 0.29, 0.8]

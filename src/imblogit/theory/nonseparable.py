@@ -17,10 +17,22 @@ from imblogit.theory.separable import max_margin, separability_threshold
 
 @dataclass(frozen=True)
 class LogisticLimit:
-    """The fitted logit ⟨x, β⟩ + beta0 with ‖β‖ = `norm`, in the limit.
+    """The fitted logit ⟨x, β⟩ + beta0 of logistic regression, in the limit.
 
-    `rho` is the cosine between β and μ, and `gamma` the strength of the proximal map that turns
-    test logits into training logits. In the methods, `y` is +1 for the minority and −1 otherwise.
+    Attributes
+    ----------
+    mu, minority_weight : float or ndarray
+        The arguments of `logistic`.
+    rho : float or ndarray
+        The cosine between β and μ.
+    beta0 : float or ndarray
+        The intercept.
+    norm : float or ndarray
+        ‖β‖.
+    gamma : float or ndarray
+        The strength of the proximal map that turns test logits into training logits.
+    err_minority, err_majority, err_balanced : float or ndarray
+        The two classes' test errors, and their mean.
     """
 
     mu: Numbers
@@ -34,17 +46,70 @@ class LogisticLimit:
     err_balanced: Numbers
 
     def test_mean(self, y: int) -> Numbers:
+        """Give the mean of a class's test logits.
+
+        Parameters
+        ----------
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The mean.
+        """
         return y * self.norm * self.rho * self.mu + self.beta0
 
     def test_density(self, logit: Numbers, y: int) -> Numbers:
+        """Give the density of a class's test logits, which is Gaussian.
+
+        Parameters
+        ----------
+        logit : float or ndarray
+            Where the density is wanted.
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The density.
+        """
         return density((logit - self.test_mean(y)) / self.norm) / self.norm
 
     def training_density(self, logit: Numbers, y: int) -> Numbers:
+        """Give the density of a class's training logits.
+
+        Parameters
+        ----------
+        logit : float or ndarray
+            Where the density is wanted.
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The density.
+        """
         margin, slope = inverse_prox(y * logit, self._strength(y))
         return self.test_density(y * margin, y) * slope
 
     def training_logit(self, test_logit: Numbers, y: int) -> Numbers:
-        """What a row's logit becomes once the row joins the training set."""
+        """Give what a row's logit becomes once the row joins the training set.
+
+        Parameters
+        ----------
+        test_logit : float or ndarray
+            The row's logit under a fit that lacks it.
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            Its training logit.
+        """
         return y * unchecked_prox(y * test_logit, self._strength(y))
 
     def _strength(self, y: int) -> Numbers:
@@ -58,11 +123,36 @@ def logistic(
     l2: ArrayLike = 0,
     minority_weight: ArrayLike = 1,
 ) -> LogisticLimit:
-    """The limit of: minimise mean(w_y·log(1 + exp(−y·f(x)))) + l2·‖β‖² / 2.
+    """Give the limit of logistic regression [1]_.
 
-    w_y is `minority_weight` for the minority and 1 for the majority. scikit-learn's C is
-    1 / (n·l2). Without a penalty there is an optimum only above `separability_threshold`.
+    It minimises mean(w_y·log(1 + exp(−y·f(x)))) + l2·‖β‖² / 2, so scikit-learn's C is 1 / (n·l2).
+    Without a penalty there is an optimum only above `separability_threshold`.
 
+    Parameters
+    ----------
+    pi : array-like
+        The minority's share of the rows.
+    mu : array-like
+        ‖μ‖: half the distance between the class means, in noise deviations.
+    delta : array-like
+        Rows per feature, n / d.
+    l2 : array-like, default 0
+        The ridge penalty.
+    minority_weight : array-like, default 1
+        The weight of a minority row's loss.
+
+    Returns
+    -------
+    LogisticLimit
+        Its slope, intercept, errors and laws of logits.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> round(float(logistic(pi=0.15, mu=1, delta=8).norm), 4)
     4.2059
     """

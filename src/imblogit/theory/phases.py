@@ -12,7 +12,15 @@ from imblogit.theory.arguments import checked
 
 @dataclass(frozen=True)
 class HighImbalance:
-    """Both errors vanish for τ = dʳ with r between `r_low` and `r_high`; NaN if none is known."""
+    """A phase, and the margin ratios τ = dʳ for which both errors vanish in it.
+
+    Attributes
+    ----------
+    phase : str or ndarray
+        Its name.
+    r_low, r_high : float or ndarray
+        The range of r, or NaN if none is known.
+    """
 
     phase: Numbers
     r_low: Numbers
@@ -20,11 +28,32 @@ class HighImbalance:
 
 
 def high_imbalance(a: ArrayLike, b: ArrayLike, c: ArrayLike) -> HighImbalance:
-    """The phase at π = d⁻ᵃ, ‖μ‖² ∝ dᵇ and n = d^(c + 1), as d grows.
+    """Give the phase of max-margin classification as d grows and the minority's share vanishes.
 
     It is "high signal" (τ = 1 works), "moderate signal" (τ must grow), "low signal" (nothing beats
-    a coin), "boundary" between two of them, or "undefined" for a − c ≥ 1.
+    a coin), "boundary" between two of them, or "undefined" for a − c ≥ 1 [1]_.
 
+    Parameters
+    ----------
+    a : array-like
+        The minority's share is d⁻ᵃ.
+    b : array-like
+        ‖μ‖² is in proportion to dᵇ.
+    c : array-like
+        There are d^(c + 1) rows.
+
+    Returns
+    -------
+    HighImbalance
+        The phase, and the margin ratios that work.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> high_imbalance(a=0.6, b=0.3, c=0.1).phase
     'moderate signal'
     """

@@ -14,7 +14,17 @@ from imblogit.theory.separable import max_margin
 
 @dataclass(frozen=True)
 class Plan:
-    """The fewest rows for each rule, or infinity where no sample size reaches the target."""
+    """The fewest rows for each rule, or infinity where no sample size reaches the target.
+
+    Attributes
+    ----------
+    max_margin : float or ndarray
+        Rows for the rebalanced max-margin classifier.
+    mean_difference : float or ndarray
+        Rows for the rule whose slope is the difference of the class means.
+    bayes_error : float or ndarray
+        The balanced error of the best possible classifier.
+    """
 
     max_margin: Numbers
     mean_difference: Numbers
@@ -22,8 +32,33 @@ class Plan:
 
 
 def plan(pi: ArrayLike, mu: ArrayLike, dim: ArrayLike, target_error: ArrayLike) -> Plan:
-    """Sample sizes at which the limiting balanced error, at the best intercept, meets the target.
+    """Find the sample sizes at which the limiting balanced error [1]_ meets a target.
 
+    Each rule has its best intercept.
+
+    Parameters
+    ----------
+    pi : array-like
+        The minority's share of the rows.
+    mu : array-like
+        ‖μ‖: half the distance between the class means, in noise deviations.
+    dim : array-like
+        The number of features.
+    target_error : array-like
+        The balanced error to reach, between 0 and 0.5.
+
+    Returns
+    -------
+    Plan
+        The fewest rows for two rules.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> int(plan(pi=0.05, mu=2, dim=2000, target_error=0.1).mean_difference)
     1834
     """

@@ -9,8 +9,29 @@ from imblogit.theory.arguments import checked
 
 
 def prox(x: ArrayLike, gamma: ArrayLike) -> Numbers:
-    """The p that minimises gamma·ℓ(p) + (p − x)² / 2.
+    """Give the logistic loss's proximal map, which turns test margins into training ones [1]_.
 
+    It minimises gamma·log(1 + exp(−p)) + (p − x)² / 2.
+
+    Parameters
+    ----------
+    x : array-like
+        A test margin.
+    gamma : array-like
+        The strength of the map.
+
+    Returns
+    -------
+    float or ndarray
+        The minimiser p.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> round(float(prox(-1.0, gamma=2.0)), 12)
     0.0
     """

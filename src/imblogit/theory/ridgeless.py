@@ -13,11 +13,28 @@ _NO_ANGLE = 1e-6
 
 
 def ridgeless_angle(pi: float, mu: float, delta: float, l2: float) -> float:
-    """The limiting angle, in radians, between the two slopes fitted to the same separable sample.
+    """Give the limiting angle between the slopes of logistic regression and of max-margin.
 
-    With D the displacement of a row's logit by training, per unit of slope, one fit has
-    1 = ρ² + δ·E[D²]. Two fits with cosine c see noise with correlation c, and
-    c = ρ₁ρ₂ + δ·E[D₁D₂] in the same way.
+    Parameters
+    ----------
+    pi : float
+        The minority's share of the rows.
+    mu : float
+        ‖μ‖: half the distance between the class means, in noise deviations.
+    delta : float
+        Rows per feature, n / d.
+    l2 : float
+        The ridge penalty.
+
+    Returns
+    -------
+    float
+        The angle in radians. It vanishes with the penalty [1]_.
+
+    References
+    ----------
+    .. [1] Rosset, Zhu and Hastie (2003). Margin maximizing loss functions. Advances in Neural
+       Information Processing Systems 16.
     """
     hard, soft = max_margin(pi, mu, delta), logistic(pi, mu, delta, l2)
     noise, width = panel_rule(np.linspace(-9, 9, 361))

@@ -20,10 +20,23 @@ from imblogit.theory.gaussian import class_errors, density, inverse_g1, log_part
 class MaxMarginLimit:
     """The fitted logit ⟨x, β⟩ + beta0 with ‖β‖ = 1, in the limit.
 
-    `rho` is the cosine between β and μ. The majority's margin is `kappa` and the minority's is
-    `tau * kappa`. `tau_opt` is the ratio at which `beta0` is 0 and the class errors are equal; it
-    is negative when that boundary lies among one class's training rows. In the methods, `y` is +1
-    for the minority and −1 for the majority.
+    Attributes
+    ----------
+    mu, tau : float or ndarray
+        The arguments of `max_margin`.
+    rho : float or ndarray
+        The cosine between β and μ.
+    beta0 : float or ndarray
+        The intercept.
+    kappa : float or ndarray
+        The majority's margin. The minority's is `tau * kappa`.
+    tau_opt : float or ndarray
+        The ratio at which `beta0` is 0 and the class errors are equal. It is negative when that
+        boundary lies among one class's training rows.
+    err_minority, err_majority, err_balanced : float or ndarray
+        The two classes' test errors, and their mean.
+    separable : bool or ndarray
+        Whether there is a margin at all.
     """
 
     mu: Numbers
@@ -38,33 +51,135 @@ class MaxMarginLimit:
     separable: Numbers
 
     def test_mean(self, y: int) -> Numbers:
+        """Give the mean of a class's test logits.
+
+        Parameters
+        ----------
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The mean.
+        """
         return y * self.rho * self.mu + self.beta0
 
     def margin_logit(self, y: int) -> Numbers:
-        """Where the class's training logits are truncated."""
+        """Give where a class's training logits are truncated.
+
+        Parameters
+        ----------
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The logit of the class's margin.
+        """
         return self.tau * self.kappa if y > 0 else -self.kappa
 
     def margin_mass(self, y: int) -> Numbers:
-        """The share of the class's training rows that lie on its margin."""
+        """Give the share of a class's training rows that lie on its margin.
+
+        Parameters
+        ----------
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The share.
+        """
         return ndtr(y * (self.margin_logit(y) - self.test_mean(y)))
 
     def test_density(self, logit: Numbers, y: int) -> Numbers:
+        """Give the density of a class's test logits, which is Gaussian.
+
+        Parameters
+        ----------
+        logit : float or ndarray
+            Where the density is wanted.
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The density.
+        """
         return density(logit - self.test_mean(y))
 
     def training_density(self, logit: Numbers, y: int) -> Numbers:
-        """The density beyond the margin; the rest of the law is `margin_mass`."""
+        """Give the density of a class's training logits.
+
+        For max-margin it is that beyond the margin, and the rest of the law is `margin_mass`.
+
+        Parameters
+        ----------
+        logit : float or ndarray
+            Where the density is wanted.
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            The density.
+        """
         return self.test_density(logit, y) * (y * (logit - self.margin_logit(y)) > 0)
 
     def training_logit(self, test_logit: Numbers, y: int) -> Numbers:
-        """What a row's logit becomes once the row joins the training set."""
+        """Give what a row's logit becomes once the row joins the training set.
+
+        Parameters
+        ----------
+        test_logit : float or ndarray
+            The row's logit under a fit that lacks it.
+        y : {1, -1}
+            The class: +1 for the minority, and −1 for the majority.
+
+        Returns
+        -------
+        float or ndarray
+            Its training logit.
+        """
         return y * np.maximum(y * test_logit, y * self.margin_logit(y))
 
 
 def max_margin(
     pi: ArrayLike, mu: ArrayLike, delta: ArrayLike, tau: ArrayLike = 1
 ) -> MaxMarginLimit:
-    """The limit of: maximise κ over ‖β‖ = 1 and β₀, with y·f(x) ≥ τκ (minority) or κ (majority).
+    """Give the limit of the max-margin classifier [1]_.
 
+    It maximises κ over ‖β‖ = 1 and β₀, with y·f(x) ≥ τκ in the minority and ≥ κ in the majority.
+
+    Parameters
+    ----------
+    pi : array-like
+        The minority's share of the rows.
+    mu : array-like
+        ‖μ‖: half the distance between the class means, in noise deviations.
+    delta : array-like
+        Rows per feature, n / d.
+    tau : array-like, default 1
+        The minority's margin over the majority's.
+
+    Returns
+    -------
+    MaxMarginLimit
+        Its slope, intercept, margin, errors and laws of logits. They are NaN where an array call's
+        data are not separable.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> round(float(max_margin(pi=0.15, mu=1.75, delta=2.5).err_minority), 4)
     0.2514
     """
@@ -96,8 +211,29 @@ def max_margin(
 
 
 def separability_threshold(pi: ArrayLike, mu: ArrayLike) -> Numbers:
-    """The ratio δ_c of rows to features below which the training set is separable.
+    """Give the ratio δ_c of rows to features below which the training set is separable [1]_.
 
+    Parameters
+    ----------
+    pi : array-like
+        The minority's share of the rows.
+    mu : array-like
+        ‖μ‖: half the distance between the class means, in noise deviations.
+
+    Returns
+    -------
+    float or ndarray
+        The ratio. For equal classes with no signal it is 2, as in [2]_.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+    .. [2] Cover (1965). Geometrical and statistical properties of systems of linear inequalities
+       with applications in pattern recognition. IEEE Transactions on Electronic Computers 14.
+
+    Examples
+    --------
     >>> round(float(separability_threshold(pi=0.5, mu=0)), 9)
     2.0
     """

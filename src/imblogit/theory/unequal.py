@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,11 +18,22 @@ from imblogit.theory.proximal import inverse_prox, unchecked_prox
 
 @dataclass(frozen=True)
 class TwoClassLimit:
-    """Each array is by class. A logit is positive for class 0 and negative for class 1.
+    """The limit for two classes. A logit is positive for class 0 and negative for class 1.
 
-    A test row's margin, its logit with that sign taken off, is N(`means`, `spreads`²). Max-margin
-    has a slope of length 1, the margin `kappa`, and the share `margin_mass` of rows on it. Those
-    are NaN for logistic regression, and `gamma`, the strength of its proximal map, for max-margin.
+    Attributes
+    ----------
+    errors : ndarray of shape (2,)
+        The classes' test errors.
+    err_balanced : float
+        Their mean.
+    means, spreads : ndarray of shape (2,)
+        A test row's margin, which is its logit with that sign taken off, is N(means, spreads²).
+    kappa : float
+        Max-margin's margin, for a slope of length 1. It is NaN for logistic regression.
+    margin_mass : ndarray of shape (2,)
+        The shares of training rows on that margin.
+    gamma : ndarray of shape (2,)
+        The strength of logistic regression's proximal map, or NaN for max-margin.
     """
 
     errors: Array
@@ -34,21 +44,40 @@ class TwoClassLimit:
     margin_mass: Array
     gamma: Array
 
-    @classmethod
-    def of(cls, found: Solution, hard: bool) -> Self:
-        # On a hard margin at 1, ‖β‖² is the sum of the multipliers.
-        unit, errors = (2 * found.U) ** -0.5 if hard else 1, ndtr(-found.m / found.sigma)
-        kappa, gamma = (unit, np.nan * found.gamma) if hard else (np.nan, found.gamma)
-        means, spreads = unit * found.m, unit * found.sigma
-        return cls(
-            errors, errors.mean(), means, spreads, kappa, ndtr((kappa - means) / spreads), gamma
-        )
-
     def test_density(self, logit: Numbers, k: int) -> Numbers:
+        """Give the density of a class's test logits, which is Gaussian.
+
+        Parameters
+        ----------
+        logit : float or ndarray
+            Where the density is wanted.
+        k : int
+            The class's position.
+
+        Returns
+        -------
+        float or ndarray
+            The density.
+        """
         return density(((1 - 2 * k) * logit - self.means[k]) / self.spreads[k]) / self.spreads[k]
 
     def training_density(self, logit: Numbers, k: int) -> Numbers:
-        """For max-margin, that beyond the margin; the rest of the law is `margin_mass`."""
+        """Give the density of a class's training logits.
+
+        For max-margin it is that beyond the margin, and the rest of the law is `margin_mass`.
+
+        Parameters
+        ----------
+        logit : float or ndarray
+            Where the density is wanted.
+        k : int
+            The class's position.
+
+        Returns
+        -------
+        float or ndarray
+            The density.
+        """
         sign = 1 - 2 * k
         if np.isfinite(self.kappa):
             return self.test_density(logit, k) * (sign * logit > self.kappa)
@@ -56,7 +85,20 @@ class TwoClassLimit:
         return self.test_density(sign * margin, k) * slope
 
     def training_logit(self, test_logit: Numbers, k: int) -> Numbers:
-        """What a row's logit becomes once the row joins the training set."""
+        """Give what a row's logit becomes once the row joins the training set.
+
+        Parameters
+        ----------
+        test_logit : float or ndarray
+            The row's logit under a fit that lacks it.
+        k : int
+            The class's position.
+
+        Returns
+        -------
+        float or ndarray
+            Its training logit.
+        """
         sign, hard = 1 - 2 * k, np.isfinite(self.kappa)
         margin = sign * np.asarray(test_logit)
         return sign * (
@@ -67,11 +109,34 @@ class TwoClassLimit:
 def class_covariances(
     counts: ArrayLike, means: ArrayLike, covariances: Sequence[ArrayLike], l2: float | None = None
 ) -> TwoClassLimit:
-    """The limit for `counts` rows of two Gaussians: max-margin, or with `l2` logistic regression.
+    """Give the limit for two Gaussian classes that each have a covariance of their own.
 
-    `means` is 2 × d. A covariance is a d × d matrix, its diagonal, or a multiple of the identity.
-    The objective is as in `logistic`.
+    This extends [1]_ by conjecture, and the figure `unequal_covariances` checks it.
 
+    Parameters
+    ----------
+    counts : array-like of shape (2,)
+        The classes' numbers of training rows.
+    means : array-like of shape (2, d)
+        Their means.
+    covariances : sequence of two array-likes
+        Each is a d × d matrix, its diagonal, or a multiple of the identity.
+    l2 : float, optional
+        The ridge penalty of logistic regression, as in `logistic`. Without it the fit is
+        max-margin.
+
+    Returns
+    -------
+    TwoClassLimit
+        The errors and the laws of logits, by class.
+
+    References
+    ----------
+    .. [1] Lyu, Zhou and Zhong (2025). A statistical theory of overfitting for imbalanced
+       classification. arXiv:2502.11323.
+
+    Examples
+    --------
     >>> limit = class_covariances([150, 850], [[1.75] + [0] * 399, [-1.75] + [0] * 399], [1, 1])
     >>> limit.errors.round(4).tolist()
     [0.2514, 0.0313]
@@ -86,7 +151,7 @@ def class_covariances(
         (hard_margin_loss, 1.0) if hard else (logistic_loss, float(penalty) * counts.sum())
     )
     try:
-        return TwoClassLimit.of(Equations(geometry, loss, counts, ridge).solve(), hard)
+        return _limit(Equations(geometry, loss, counts, ridge).solve(), hard)
     except PrecisionError:
         if l2:
             raise
@@ -95,6 +160,24 @@ def class_covariances(
             if hard
             else "These classes are separable, or nearly, so there is no optimum. Give l2 > 0."
         ) from None
+
+
+def _limit(solution: Solution, hard: bool) -> TwoClassLimit:
+    # On a hard margin at 1, ‖β‖² is the sum of the multipliers.
+    unit = (2 * solution.U) ** -0.5 if hard else 1
+    kappa = unit if hard else np.nan
+    means = unit * solution.m
+    spreads = unit * solution.sigma
+    errors = ndtr(-solution.m / solution.sigma)
+    return TwoClassLimit(
+        errors=errors,
+        err_balanced=errors.mean(),
+        means=means,
+        spreads=spreads,
+        kappa=kappa,
+        margin_mass=ndtr((kappa - means) / spreads),
+        gamma=np.full(2, np.nan) if hard else solution.gamma,
+    )
 
 
 def _geometry(gap: Array, covariances: Sequence[ArrayLike]) -> Geometry:

@@ -39,7 +39,7 @@ def power_law(d: int, exponent: float) -> Array:
 
 def max_margin(X: Array, y: Array) -> tuple[Array, float, float]:
     """The unit slope, the intercept and the margin."""
-    from imblogit.solvers.max_margin import solve
+    from imblogit.solvers.max_margin.solver import solve
 
     fit = solve(X, y)
     length = float(np.linalg.norm(fit.slope))
@@ -82,9 +82,9 @@ def logistic_path(
     X: Array, y: Array, penalties: Iterable[float], weights: Array | None = None
 ) -> Iterator[tuple[Array, float]]:
     """`logistic` for each penalty, each fit starting from the last."""
+    from imblogit.solvers.hat_matrix import Design
     from imblogit.solvers.losses import logistic_loss
     from imblogit.solvers.newton import minimise
-    from imblogit.solvers.smoother import Design
 
     design, loss, start = Design(X, costly=0), logistic_loss(np.where(y > 0, 1.0, -1.0)), None
     shares = np.full(len(y), 1 / len(y)) * (1 if weights is None else weights)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from common.judging import FAILS, HOLDS, MOST_CLAIMS, NOT_TESTED, Claim
 from imblogit.core.errors import InputError
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 
 _ABSENT, _TOO_SMALL = "the data is absent", "too small at this size"
 
@@ -31,7 +31,7 @@ def as_table(
 
 
 def write_claims(claims: pd.DataFrame, path: str | Path) -> None:
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         claims.to_csv(draft, index=False, float_format="%.6g")
 
 

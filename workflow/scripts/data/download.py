@@ -12,7 +12,7 @@ import requests
 from tqdm import tqdm
 
 from imblogit.core.errors import InputError
-from imblogit.core.files import reading, whole
+from imblogit.core.files import atomic_write, reading
 from steps.logs import logged
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def download(
     url: str, path: str | Path, *, size: int, sha256: str | None, retries: int = _RETRIES
 ) -> None:
     with (
-        whole(path) as draft,
+        atomic_write(path) as draft,
         reading(url, Path(path).name, "Nothing was kept; run again to retry."),
     ):
         bar = tqdm(desc=Path(path).name, unit="B", unit_scale=True, total=size, file=sys.__stderr__)

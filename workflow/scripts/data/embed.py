@@ -16,7 +16,7 @@ from common.dataset import Dataset, select
 from data.corpora import Corpus, cifar10, imdb
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
-from imblogit.core.files import reading, whole
+from imblogit.core.files import atomic_write, reading
 from steps import run
 from steps.provenance import sha256
 
@@ -112,9 +112,9 @@ def embed(parts: list[Array], encode: Encoder, recipe: str, cache: Path) -> Arra
     ) as progress:
         for shard, path in pending:
             features = encode(shard, advance=progress.update)
-            with whole(path) as draft:
+            with atomic_write(path) as draft:
                 np.save(draft, features)
-            with whole(_checksum_file(path)) as draft:
+            with atomic_write(_checksum_file(path)) as draft:
                 draft.write_text(sha256(path))
     return np.concatenate([np.load(path) for path in paths])
 

@@ -14,7 +14,7 @@ from forecasts.plug_in import PlugIn
 from imblogit import MaxMarginClassifier, RebalancedClassifier, forecast
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
-from imblogit.estimators.forecasting.margins import PilotTheory
+from imblogit.forecasting.margins import PilotTheory
 from steps import run
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from imblogit.core.arrays import Array
-from imblogit.estimators.forecasting.pilot import Pilot
+from imblogit.forecasting.pilot import Pilot
 
 
 class PlugIn(Pilot):

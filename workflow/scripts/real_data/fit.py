@@ -19,8 +19,8 @@ from common.tables import logit_rows, stacked
 from imblogit import MaxMarginClassifier
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
-from imblogit.estimators.forecasting.forecast import FEWEST_ROWS
-from imblogit.estimators.forecasting.margins import MarginForecast, PilotTheory
+from imblogit.forecasting.forecast import FEWEST_ROWS
+from imblogit.forecasting.margins import MarginForecast, PilotTheory
 from imblogit.theory.gaussian import density
 from steps import run
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from common.tables import errors, simulation
 from imblogit import theory
-from imblogit.solvers.margin_problem import rebalance
+from imblogit.solvers.max_margin.problem import rebalance
 
 
 def at_ratio(fits: pd.DataFrame, keys: list[str], tau: pd.Series | float | None) -> pd.DataFrame:

@@ -20,9 +20,10 @@ from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.estimators.leave_one_out import loo_logits as left_out_logits
 from imblogit.estimators.max_margin import MaxMarginClassifier
-from imblogit.estimators.rebalanced import MINIMUM_ROWS, RebalancedClassifier
+from imblogit.rebalanced.classifier import RebalancedClassifier
+from imblogit.rebalanced.training_set import MINIMUM_ROWS
+from imblogit.solvers.hat_matrix import Design
 from imblogit.solvers.newton import minimise
-from imblogit.solvers.smoother import Design
 from steps import run
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from common.dataset import Dataset
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 from steps.provenance import intact
 
 
 def save_table(table: pd.DataFrame, path: str | Path) -> None:
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         table.to_parquet(draft, index=False)
 
 
@@ -21,7 +21,7 @@ def load_table(path: str | Path) -> pd.DataFrame:
 
 def save_dataset(data: Dataset, path: str | Path) -> None:
     fields = {name: value for name, value in vars(data).items() if value is not None}
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         np.savez(draft, **fields)
 
 

@@ -19,7 +19,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 from steps import provenance
 
 # For each kind of change, what has changed and its present value or hash.
@@ -127,5 +127,5 @@ def _read(artifact: str) -> dict[str, Any]:
 
 
 def _write(path: Path, content: Mapping[str, Any]) -> None:
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(json.dumps(content, indent=1) + "\n")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from common.style import notice
 from common.tables import drawn
 from common.theme import styled
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 from steps.artifacts import load_table
 from steps.captions import as_latex, caption
 from steps.logs import Job, producing
@@ -26,15 +26,15 @@ def plot(job: Job, functions: Mapping[str, Callable[[pd.DataFrame], Figure]]) ->
             text = caption(job.params.topic, job.params.figure, table)
             figure = functions[job.params.figure](table)
 
-        with whole(job.output.png) as draft:
+        with atomic_write(job.output.png) as draft:
             figure.savefig(draft, metadata={"Description": text})
         # The layout is settled now; working it out again would take as long as drawing.
         figure.set_layout_engine("none")
-        with whole(job.output.pdf) as draft:
+        with atomic_write(job.output.pdf) as draft:
             figure.savefig(draft, metadata={"Subject": text, "CreationDate": None})
-        with whole(job.output.csv) as draft:
+        with atomic_write(job.output.csv) as draft:
             table.to_csv(draft, index=False, float_format="%.10g")
-        with whole(job.output.caption) as draft:
+        with atomic_write(job.output.caption) as draft:
             draft.write_text(text + "\n", encoding="utf-8")
-        with whole(job.output.latex) as draft:
+        with atomic_write(job.output.latex) as draft:
             draft.write_text(as_latex(text, job.params.label), encoding="utf-8")

@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from imblogit.core.errors import InputError, NotSeparableError
+from imblogit.core.options import called_from
 from steps import provenance
 
 # The `snakemake` object that a script is given.
@@ -28,7 +29,7 @@ def logged(job: Job) -> Iterator[None]:
     start = perf_counter()
     log = Path(job.log[0]).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
     try:
-        with redirect_stdout(log), redirect_stderr(log):
+        with redirect_stdout(log), redirect_stderr(log), called_from("config"):
             yield
             print(f"Finished in {perf_counter() - start:.1f} s.")
     except (Exception, KeyboardInterrupt) as error:

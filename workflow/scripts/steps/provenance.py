@@ -18,7 +18,7 @@ from typing import Any
 
 import imblogit
 from imblogit.core.errors import InputError
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 
 Record = dict[str, Any]
 
@@ -87,7 +87,7 @@ def recording(
         "finished": datetime.now(UTC).isoformat(),
     }
     for path in outputs:
-        with whole(location(path)) as draft:
+        with atomic_write(location(path)) as draft:
             draft.write_text(json.dumps({"sha256": sha256(path)} | record, default=str))
 
 
@@ -121,7 +121,7 @@ def write_manifest(path: Path, folders: Iterable[Path]) -> None:
             artifact = file.with_name(file.name[1:].removesuffix(_SUFFIX))
             if artifact.exists():
                 artifacts[str(artifact)] = read(artifact)
-    with whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(json.dumps({"artifacts": artifacts}, indent=1) + "\n")
 
 

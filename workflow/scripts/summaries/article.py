@@ -19,7 +19,7 @@ from PIL import Image
 from common.judging import FAILS, HOLDS, NOT_TESTED
 from common.verdict import read_claims
 from imblogit.core.errors import InputError
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 from steps import provenance
 from steps.logs import inputs, producing
 
@@ -148,5 +148,5 @@ if __name__ == "__main__":
     with producing(snakemake):
         claims = read_claims(provenance.intact(snakemake.input.claims))
         figures = dict(entries(snakemake.params.topics, claims, snakemake.input.pictures))
-        with whole(snakemake.output[0]) as draft:
+        with atomic_write(snakemake.output[0]) as draft:
             draft.write_text(render(figures, claims, origins(inputs(snakemake))), encoding="utf-8")

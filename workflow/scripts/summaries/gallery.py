@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Template
 from PIL import Image
 
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 from steps.logs import logged
 
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ with logged(snakemake):
         if drawn.exists():
             picture = Image.open(drawn).convert("RGB")
             picture.thumbnail((980, 980), Image.Resampling.LANCZOS)
-            with whole(pictures / f"{name}.webp") as draft:
+            with atomic_write(pictures / f"{name}.webp") as draft:
                 picture.save(draft, quality=75, method=6)
-            with whole(pictures / f"{name}.txt") as draft:
+            with atomic_write(pictures / f"{name}.txt") as draft:
                 draft.write_bytes(drawn.with_suffix(".txt").read_bytes())
     captions = {path.stem: path.read_text("utf-8").strip() for path in pictures.glob("*.txt")}
     sources = Path(__file__).with_name("sources.md").read_text("utf-8").strip()
@@ -31,5 +31,5 @@ with logged(snakemake):
     for template, page in [("catalogue", "figures/README.md"), ("gallery", "docs/gallery.md")]:
         source = (checkout / f"workflow/report/{template}.md.jinja").read_text("utf-8")
         text = Template(source, trim_blocks=True).render(facts)
-        with whole(checkout / page) as draft:
+        with atomic_write(checkout / page) as draft:
             draft.write_text(text.rstrip() + "\n", encoding="utf-8")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from common.tables import drawn, values_last
 from common.verdict import write_claims
-from imblogit.core.files import whole
+from imblogit.core.files import atomic_write
 from steps.artifacts import load_table
 from steps.logs import producing
 from summaries.claims import judged
@@ -33,6 +33,6 @@ if __name__ == "__main__":
             if "obstacle" not in table.attrs:
                 numbers.append(labelled(drawn(table), labels))
         gathered = pd.concat(numbers) if numbers else pd.DataFrame(columns=list(labels))
-        with whole(snakemake.output.numbers) as draft:
+        with atomic_write(snakemake.output.numbers) as draft:
             values_last(gathered).to_csv(draft, index=False, float_format="%.10g")
         write_claims(pd.concat(claims), snakemake.output.claims)

@@ -13,7 +13,7 @@ from common.tables import logit_rows, stacked
 from imblogit import MaxMarginClassifier
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, NotSeparableError
-from imblogit.estimators.forecasting.margins import PilotTheory
+from imblogit.forecasting.margins import PilotTheory
 from steps import run
 
 if TYPE_CHECKING:

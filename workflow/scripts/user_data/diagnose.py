@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from imblogit.diagnosis.report import TEMPLATES
-from imblogit.diagnosis.run import diagnose
+from imblogit.pipeline import diagnose
+from imblogit.report.page import TEMPLATES
 from steps.logs import producing
 from steps.provenance import used
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,14 +15,15 @@ from common.seeds import stream
 from common.simulation import max_margin
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, NotSeparableError, PrecisionError, listing
-from imblogit.diagnosis.preprocessing import Preprocessing
-from imblogit.diagnosis.targets import against_the_rest, chosen_classes
-from imblogit.estimators.forecasting.margins import soft_margin_C
-from imblogit.readers.labelled import Labelled, read_labelled, with_all_features
+from imblogit.core.matrices import dense
+from imblogit.diagnosis.reading import Selection, read_training
+from imblogit.diagnosis.targets import against_the_rest
+from imblogit.estimators.copies import originals
+from imblogit.estimators.robust import Units
+from imblogit.forecasting.margins import soft_margin_C
+from imblogit.preprocessing.steps import Preprocessing
+from imblogit.readers.labelled import Labelled
 from imblogit.readers.sheet import Layout
-from imblogit.solvers.copies import originals
-from imblogit.solvers.matrices import dense
-from imblogit.solvers.robust import Units
 from steps.artifacts import save_dataset
 from steps.logs import producing
 
@@ -75,19 +76,11 @@ def two_classes(rng: Generator, options: Mapping[str, Any], rows: int) -> Datase
 
 
 def _read(options: Mapping[str, Any]) -> Labelled:
-    label, groups, keep = options.get("label"), options.get("groups"), options.get("keep", ())
-    layout = Layout(**{key: options[key] for key in vars(Layout()) if key in options})
-    table = read_labelled(
-        options["data"],
-        layout,
-        label=label,
-        labels=options.get("labels"),
-        labels_header=options.get("labels_header"),
-        groups=groups,
-        not_ids=keep,
-    )
-    table, *_ = chosen_classes(table, options.get("ignore", ()), options.get("positive"))
-    return with_all_features(table, [label, groups], options.get("drop", ()), keep)
+    def given(kind: Any) -> dict[str, Any]:
+        return {field.name: options[field.name] for field in fields(kind) if field.name in options}
+
+    selection = Selection(Layout(**given(Layout)), **given(Selection))
+    return read_training(options["data"], selection).rows
 
 
 def _spelt_out(labels: Array) -> Array:

@@ -1,0 +1,92 @@
+"""The reference statistics: sums over the training rows, and none of the rows themselves.
+
+Within class k the features (d) have the means M_k and the covariance FᵀF + diag(D_k), where F
+(r × d) holds a few factors that all classes share and D_k is what they leave of the variances.
+F is that of probabilistic principal components (Tipping and Bishop 1999).
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.matrices import dense, evenly, leading_directions
+from imblogit.rebalanced.candidates.class_means import Classes
+
+# More factors than this, or from more rows, change the use of missing genes by next to nothing.
+_MOST_FACTORS = 60
+_FACTOR_ROWS = 5000
+# The other constants keep small samples from overfitting, and were chosen by hand.
+_ROWS_PER_FACTOR = 20
+_FEATURES_PER_FACTOR = 4
+# A class's variances are mixed with this many rows' worth of all the classes'.
+_POOLING_ROWS = 30
+# Every gene's variance gains this share of the median one, so that no silent gene counts for much.
+_FLOOR = 0.1
+# A feature that is constant within each class gets this share of its total variance.
+_SHARE_OF_TOTAL = 1e-3
+# The factors leave at least this share of a feature's variance unexplained.
+_LEAST_UNEXPLAINED = 0.05
+
+
+@dataclass(frozen=True)
+class Reference:
+    counts: Array  # K
+    means: Array  # K × d
+    variances: Array  # K × d
+    factors: Array  # r × d
+
+    @classmethod
+    def of(cls, X: Matrix, codes: Array, weights: Array, genes: bool) -> Self:
+        """Only `genes` are in one unit, and can share a floor."""
+        classes = Classes(X, codes, weights)
+        variances = _variances(X, classes, np.bincount(codes), genes)
+        diagonal = cls(np.bincount(codes), classes.means, variances, np.empty((0, X.shape[1])))
+        return replace(diagonal, factors=_factors(X, codes, weights, diagonal))
+
+    def only(self, features: Array) -> Self:
+        return replace(
+            self,
+            means=self.means[:, features],
+            variances=self.variances[:, features],
+            factors=self.factors[:, features],
+        )
+
+    def pooled(self) -> Array:
+        return self.counts / self.counts.sum() @ self.variances
+
+    def unexplained(self, variances: Array) -> Array:
+        """D: the factors are taken to explain the same share of a feature in every class."""
+        explained = np.sum(self.factors**2, axis=0) / self.pooled()
+        return variances * np.maximum(1 - explained, _LEAST_UNEXPLAINED)
+
+
+def _variances(X: Matrix, classes: Classes, counts: Array, genes: bool) -> Array:
+    mean_squares = dense(classes.averaging @ X**2)
+    scatter = np.maximum(mean_squares - classes.means**2, 0) * counts[:, None]
+    pooled = scatter.sum(axis=0) / max(counts.sum() - len(counts), 1)
+    total = pooled + np.average(classes.offsets**2, axis=0, weights=counts)
+    floor = _FLOOR * np.median(pooled) if genes else 0
+    # Without a floor, a constant feature gets so large a variance that it counts for nothing.
+    pooled = np.where(total > 0, pooled + _SHARE_OF_TOTAL * total, 0 if floor else np.inf)
+    freedom = counts - 1 + _POOLING_ROWS
+    variances = (scatter + _POOLING_ROWS * pooled) / freedom[:, None] + floor
+    return np.minimum(variances, 1e300)
+
+
+def _factors(X: Matrix, codes: Array, weights: Array, diagonal: Reference) -> Array:
+    rows = evenly(len(codes), _FACTOR_ROWS)
+    rank = min(_MOST_FACTORS, len(rows) // _ROWS_PER_FACTOR, X.shape[1] // _FEATURES_PER_FACTOR)
+    if not rank:
+        return diagonal.factors
+    # A rare class's ways of varying count for more than its share, but not for an equal one.
+    weights = weights[rows] / np.sqrt(diagonal.counts[codes[rows]])
+    deviations = np.sqrt(diagonal.pooled())
+    residuals = dense(X[rows])
+    residuals -= diagonal.means[codes[rows]]
+    residuals /= deviations
+    residuals *= np.sqrt(weights / weights.sum())[:, None]
+    s, V = leading_directions(residuals, rank + 1)
+    # The first direction that is left out stands for noise.
+    return np.sqrt(s[:-1, None] ** 2 - s[-1] ** 2) * V[:-1] * deviations

@@ -1,0 +1,160 @@
+"""The saved model: plain arrays in an .npz, with a format version and no pickle."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from imblogit.annotation.annotator import Annotator
+from imblogit.annotation.model import Model, Source
+from imblogit.annotation.novelty import NoveltyLimits
+from imblogit.annotation.old_formats import EarlyModel
+from imblogit.annotation.reference import Reference
+from imblogit.annotation.training_record import LeftOutRecord, TrainingRecord
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError
+from imblogit.core.files import reading
+from imblogit.estimators.linear import rows_by_class, stored_rows
+from imblogit.preprocessing.steps import Preprocessing
+from imblogit.rebalanced.decisions import OBJECTIVES
+from imblogit.rebalanced.linear_model import LinearModel
+
+FORMAT = 3
+# The entries that hold each part's fields, in the order of those.
+_ENTRIES: dict[type, list[str]] = {
+    Preprocessing: ["used", "base", "profile", "one_total", "whole", "signed", "genes", "size"],
+    Reference: ["class_counts", "class_means", "class_variances", "class_factors"],
+    NoveltyLimits: ["own_limit", "shared_limit", "fewest_nonzero", "pool"],
+    LeftOutRecord: ["left_out_logits", "left_out_codes", "left_out_errors", "left_out_n_eff"],
+}
+# The axes of each array: K classes, S scores, O objectives, d used features, D features in all,
+# a other namings, r factors and n rows.
+_AXES = {
+    "classes": "K",
+    "features": "D",
+    "other_names": "aD",
+    "used": "d",
+    "coef": "Sd",
+    "intercept": "S",
+    "probability_offset": "K",
+    "probability_floor": "K",
+    "prevalence": "K",
+    "objective_shifts": "OK",
+    "class_counts": "K",
+    "class_means": "Kd",
+    "class_variances": "Kd",
+    "class_factors": "rd",
+    "own_limit": "d",
+    "shared_limit": "d",
+    "fewest_nonzero": "d",
+    "left_out_logits": "nK",
+    "left_out_codes": "n",
+    "left_out_errors": "OK",
+    "left_out_n_eff": "K",
+}
+
+
+def save(model: Annotator, path: Path) -> None:
+    linear, source, record = model.linear, model.source, model.record
+    features, *other_names = source.namings
+    arrays: dict[str, Any] = {
+        "format": FORMAT,
+        "classes": model.classes.astype(str),
+        "features": features,
+        "other_names": np.array(other_names, str).reshape(-1, len(features)),
+        "matrix": source.matrix,
+        "id_column": source.id_column,
+        "normalise": source.any_counts,
+        # The file has scikit-learn's decision function, and offsets from that.
+        "coef": stored_rows(linear.slopes),
+        "intercept": stored_rows(linear.intercepts + linear.own_shift),
+        "probability_offset": -linear.own_shift,
+        "probability_floor": linear.floors,
+        "prevalence": linear.prevalence,
+        "objective": linear.objective,
+        "objective_shifts": [linear.shifts[name] - linear.own_shift for name in OBJECTIVES],
+        "risks": [limit or 0.0 for limit in record.error_limits],
+    }
+    for part in (model.preprocessing, record.reference, record.novelty, record.left_out):
+        arrays.update(zip(_ENTRIES[type(part)], vars(part).values(), strict=True))
+    with path.open("wb") as file:
+        np.savez_compressed(file, **arrays)
+
+
+def load(path: str | Path) -> Model:
+    """Open a model that `diagnose` saved, in this release or any earlier one.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file model.npz, or the folder that holds it. It has no pickle, so it can run no code.
+
+    Returns
+    -------
+    Model
+        With the methods `predict` and `annotate`.
+    """
+    path = Path(path).expanduser()
+    path = path / "model.npz" if path.is_dir() else path
+    with reading(path, "an imblogit model"), path.open("rb") as file:
+        if file.read(2) != b"PK":
+            raise InputError("it is damaged, or not the model.npz that diagnose writes")
+        file.seek(0)
+        saved = dict(np.load(file, allow_pickle=False))
+        if "format" in saved and saved["format"] > FORMAT:
+            raise InputError(
+                f"it has format {saved['format']}, from a newer version; this one reads up to "
+                f"{FORMAT}. Upgrade imblogit"
+            )
+        try:
+            if not _fits_together(saved):
+                raise InputError("it is damaged: its arrays do not fit together")
+            return _annotator(saved) if saved["format"] == FORMAT else EarlyModel.of(saved)
+        except KeyError as error:
+            raise InputError(f"it lacks the entry {error}") from None
+
+
+def _annotator(saved: dict[str, Array]) -> Annotator:
+    def part(kind: Any) -> Any:
+        arrays = (saved[entry] for entry in _ENTRIES[kind])
+        return kind(*(array if array.ndim else array.item() for array in arrays))
+
+    offset = saved["probability_offset"]
+    linear = LinearModel(
+        slopes=rows_by_class(saved["coef"]),
+        intercepts=rows_by_class(saved["intercept"]) + offset,
+        floors=saved["probability_floor"],
+        prevalence=saved["prevalence"],
+        shifts=dict(zip(OBJECTIVES, saved["objective_shifts"] - offset, strict=True)),
+        objective=str(saved["objective"]),
+    )
+    source = Source(
+        namings=[saved["features"].tolist(), *saved["other_names"].tolist()],
+        matrix=str(saved["matrix"]),
+        id_column=str(saved["id_column"]),
+        any_counts=bool(saved["base"]),
+    )
+    record = TrainingRecord(
+        reference=part(Reference),
+        novelty=part(NoveltyLimits),
+        left_out=part(LeftOutRecord),
+        error_limits=tuple(saved["risks"]),
+    )
+    return Annotator(saved["classes"].astype(object), source, linear, part(Preprocessing), record)
+
+
+def _fits_together(saved: dict[str, Array]) -> bool:
+    count = len(saved["classes"])
+    sizes = {"S": 1 if count == 2 else count, "O": len(OBJECTIVES)}
+    for name in _AXES.keys() & saved.keys():
+        array = saved[name]
+        if array.ndim != len(_AXES[name]):
+            return False
+        for axis, size in zip(_AXES[name], array.shape, strict=True):
+            if sizes.setdefault(axis, size) != size:
+                return False
+        # That limit is infinite if there were too few rows to set it.
+        if array.dtype.kind == "f" and name != "shared_limit" and not np.isfinite(array).all():
+            return False
+    used = saved["used"]
+    return bool(saved["format"] >= 1 and 0 <= used.min() <= used.max() < len(saved["features"]))

@@ -1,0 +1,72 @@
+"""The model's errors on a separate test set."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from imblogit import metrics
+from imblogit.core.arrays import Array
+from imblogit.core.errors import InputError, listing, unknown
+from imblogit.diagnosis.fitting import Fitted
+from imblogit.diagnosis.reading import Selection, TrainingData, name_of, read_test
+from imblogit.diagnosis.targets import against_the_rest
+from imblogit.estimators.copies import count_repeated
+from imblogit.readers.labelled import Labelled
+from imblogit.readers.sheet import loose
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`errors` has the columns test_n, test_error, test_low and test_high, by class.
+
+    `repeated` counts the test rows that are training rows. `cautions` are a `Prediction`'s.
+    """
+
+    name: str
+    errors: pd.DataFrame
+    repeated: int
+    cautions: list[str]
+    notes: list[str]
+
+
+def evaluate(test: Any, selection: Selection, training: TrainingData, fitted: Fitted) -> Evaluation:
+    model = fitted.model
+    rows = read_test(test, selection, model.source)
+    labels = _as_in_training(rows, model.classes, training)
+    codes = pd.Index(model.classes).get_indexer(labels)
+    known = codes >= 0
+    if not known.any():
+        theirs = listing(sorted(set(labels)))
+        raise InputError(f"{rows.sheet.path} has none of the training classes; it has {theirs}.")
+
+    prediction = model.apply(rows.sheet)
+    wrong = prediction.table.predicted.to_numpy() != labels
+    errors = metrics.class_errors(codes[known], wrong[known]).reindex(range(len(model.classes)))
+    errors = errors.fillna({"n": 0}).astype({"n": int}).set_axis(model.classes)
+
+    notes = list(prediction.notes)
+    if not known.all():
+        unseen = listing(sorted(set(labels[~known])))
+        notes.append(f"{np.sum(~known):,} rows of unseen classes were dropped: {unseen}.")
+    return Evaluation(
+        name=name_of(test, otherwise="the test data"),
+        errors=errors.add_prefix("test_"),
+        repeated=count_repeated(prediction.X, fitted.X),
+        cautions=prediction.cautions,
+        notes=notes,
+    )
+
+
+def _as_in_training(rows: Labelled, classes: Array, training: TrainingData) -> Array:
+    """The labels in the training data's letter case, and merged as they were there."""
+    given = pd.Series(rows.labels)
+    respelt = given.map(loose).map({loose(name): name for name in classes}).fillna(given)
+    labels = given.where(given.isin(classes), respelt).to_numpy()
+    if training.positive is None or not training.has_rest:
+        return labels
+    if training.positive not in labels:
+        problem = unknown("class", training.positive, sorted(set(labels)))
+        raise InputError(f"{rows.sheet.path}: {problem}")
+    return against_the_rest(labels, training.positive)

@@ -1,0 +1,83 @@
+"""The user's training and test data, as labelled rows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from imblogit.annotation.model import Source
+from imblogit.diagnosis import targets
+from imblogit.readers.formats import as_path
+from imblogit.readers.labelled import Labelled, read_labelled, with_all_features
+from imblogit.readers.sheet import Layout
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the user says about the data. The fields are keywords of `diagnose`."""
+
+    layout: Layout
+    label: str | None = None
+    labels: Any = None
+    labels_header: bool | None = None
+    groups: str | None = None
+    positive: str | None = None
+    ignore: Collection[str] = ()
+    drop: Collection[str] = ()
+    keep: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """`positive` is spelt as the labels have it. If `has_rest`, the other classes were merged."""
+
+    name: str
+    selection: Selection
+    rows: Labelled
+    positive: str | None
+    has_rest: bool
+
+
+def read_training(data: Any, selection: Selection) -> TrainingData:
+    rows = read_labelled(
+        data,
+        selection.layout,
+        label=selection.label,
+        labels=selection.labels,
+        labels_header=selection.labels_header,
+        groups=selection.groups,
+        not_ids=selection.keep,
+    )
+    rows = targets.without_ignored(rows, selection.ignore)
+
+    positive = None
+    has_rest = False
+    if selection.positive is not None:
+        positive = targets.class_named(selection.positive, rows.labels)
+        has_rest = len(set(rows.labels)) > 2
+        if has_rest:
+            rows = replace(rows, labels=targets.against_the_rest(rows.labels, positive))
+    rows = targets.without_tiny_classes(rows)
+
+    not_features = [selection.label, selection.groups]
+    rows = with_all_features(rows, not_features, selection.drop, selection.keep)
+    name = name_of(data, otherwise=f"the {type(data).__name__}")
+    return TrainingData(name, selection, rows, positive, has_rest)
+
+
+def read_test(data: Any, selection: Selection, source: Source) -> Labelled:
+    rows = read_labelled(
+        data,
+        source.layout(selection.layout),
+        label=selection.label,
+        labels=selection.labels,
+        labels_header=selection.labels_header,
+        not_ids=source.names(),
+    )
+    return rows.take(~pd.Series(rows.labels).isin(selection.ignore).to_numpy())
+
+
+def name_of(data: Any, otherwise: str) -> str:
+    path = as_path(data)
+    return path.name if path else otherwise

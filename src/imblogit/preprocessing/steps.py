@@ -1,0 +1,196 @@
+"""Normalisation and feature selection, and their repetition on new data. No label is used."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
+from imblogit.core.options import option
+from imblogit.core.rows import Rows
+from imblogit.preprocessing.genes import Moments, select
+from imblogit.preprocessing.scales import Conversion, Scale, integer_share
+from imblogit.readers.sheet import WIDE, Sheet
+
+# Each cell's total after normalisation, as in Seurat and CellTypist.
+TOTAL = 10_000
+
+# The limits below tell kinds of file apart, and were chosen by hand to lie between the kinds.
+# Normalised rows are left as they are if their usual total is within this factor of the model's.
+_SAME_TOTAL = 1.5
+# The present genes stand for all of them if they hold this share of the counts.
+_NEARLY_ALL_COUNTS = 0.9
+# Counts of genes are 0 in a fifth of their entries or more; intensities never are.
+_DENSEST_COUNTS = 0.8
+# Two files hold different kinds of value if their shares of integers differ by this much.
+_OTHER_KIND = 0.7
+# By chance, a mean or a correlation of n rows is about 1 / √n deviations from 0. One within this
+# share of that was made 0. From fewer rows than the second number it cannot be told.
+_MADE_ZERO = 0.02
+_FEWEST_TO_TELL = 20
+# Principal components are all uncorrelated, so the first few columns show it.
+_COLUMNS_COMPARED = 20
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """The model's values are the features at the positions `used`.
+
+    If `base` is not 0 they are log(1 + x) in that base, for x in proportion to counts. `profile`
+    then has each feature's mean x, and `one_total` says that every row's x had the same sum.
+    The rest describe the training values as they came: the share that were `integers`, whether any
+    was negative, whether they were of `genes`, and their mean absolute `size`.
+    """
+
+    used: Array
+    base: float
+    profile: Array
+    one_total: bool
+    integers: float
+    signed: bool
+    genes: bool
+    size: float
+
+    @classmethod
+    def fit(
+        cls, sheet: Sheet, normalise: bool | None, top_features: int | None
+    ) -> tuple[Self, Rows, list[str]]:
+        """Also the model's values of these rows, and notes on what was done."""
+        width = len(sheet.features)
+        scale = Scale.of(sheet.surveyed)
+        integers = integer_share(sheet.surveyed.sample)
+        base, total, notes = _normalisation(sheet, scale, normalise)
+        if integers > 0.99 and not base and width >= WIDE:
+            remedy = option("normalise", True)
+            notes.append(f"The values look like counts, and were kept; {remedy} scales them.")
+        if scale is None and "raw" in sheet.matrices and sheet.holds_genes:
+            notes.append(
+                "The values are centred, so the model suits only cells that were scaled with "
+                f"these. To annotate other data, use {option('matrix', 'raw')}."
+            )
+
+        conversion = Conversion(np.arange(width), old=0 if total else base, new=base, total=total)
+        moments = Moments.of(sheet, conversion)
+        used, how = select(sheet, moments, bool(base), top_features)
+        if len(used) < width:
+            notes.append(
+                f"Of {width:,} {sheet.feature_noun}s, {len(used):,} were used: {how}. "
+                f"See {option('top_features')}."
+            )
+        steps = cls(
+            used=used,
+            base=base,
+            profile=moments.linear_means / (moments.filled or 1) if base else np.empty(0),
+            one_total=bool(total) or (scale is not None and scale.evidence == "totals"),
+            integers=integers,
+            signed=scale is None,
+            genes=sheet.holds_genes,
+            size=moments.sizes[used].mean(),
+        )
+        values = Rows.of(sheet.X).then(replace(conversion, wanted=used), len(used))
+        return steps, values, notes
+
+    def needed(self, width: int) -> tuple[Array, int]:
+        """Which of the `width` features new data should have, and how many of them it may lack."""
+        is_panel = self.genes or width >= WIDE
+        return self.used, max(len(self.used) - 2, 0) if is_panel else 0
+
+    def conversion(self, sheet: Sheet, columns: Array) -> tuple[Conversion, list[str]]:
+        """To the model's values of the used features that are among the sheet's `columns`."""
+        scale = Scale.of(sheet.surveyed)
+        present = columns >= 0
+        wanted = columns[self.used][present[self.used]]
+        if not self.base:
+            self._check_alike(sheet, scale)
+            return Conversion(wanted), []
+        if scale is None:
+            raise InputError(
+                f"{sheet.path} has negative values, as after scaling or batch correction, which "
+                "cannot be turned back into counts. Give counts or log-normalised values; "
+                f"{option('matrix')} chooses among a file's matrices."
+            )
+
+        sample = sheet.surveyed.sample
+        counted = np.isin(np.arange(sample.shape[1]), columns)
+        totals = Conversion(np.flatnonzero(counted), scale.base).linear(sample).sum(axis=1)
+        target = self.profile[present].sum()
+        ratio = np.median(totals) / target
+        # A total over only some genes varies with the cell's type, so it is a last resort.
+        total_is_exact = self.one_total and target > _NEARLY_ALL_COUNTS * self.profile.sum()
+        is_near = bool(scale.base) and 1 / _SAME_TOTAL < ratio < _SAME_TOTAL
+        keeps_totals = is_near and not total_is_exact
+        total = 0 if keeps_totals else target
+        conversion = Conversion(wanted, scale.base, self.base, total, counted)
+        if scale.base == self.base and (keeps_totals or abs(ratio - 1) < 0.01):
+            return conversion, []
+        return conversion, [f"The values are {scale}, and were converted to the model's scale."]
+
+    def _check_alike(self, sheet: Sheet, scale: Scale | None) -> None:
+        """Values that the model took as they came cannot be converted."""
+        if not (self.genes or sheet.holds_genes or len(self.used) >= WIDE):
+            return
+        integers = integer_share(sheet.surveyed.sample)
+        model_has_more = self.integers > integers
+        fractional_counts = model_has_more and scale == Scale(0, "size")
+        if abs(integers - self.integers) > _OTHER_KIND and not fractional_counts:
+            raise mismatch(sheet, "raw counts", in_model=model_has_more)
+        if self.genes and self.signed != (scale is None):
+            raise mismatch(sheet, "centred values", in_model=self.signed)
+
+    def own_scaling(self, sheet: Sheet, X: Matrix) -> list[str]:
+        """Columns whose means are far nearer to 0 than chance allows were centred on these rows."""
+        if sparse.issparse(X) or len(X) < _FEWEST_TO_TELL:
+            return []
+        is_training_data = np.isclose(np.abs(X).mean(), self.size, rtol=1e-5, atol=0)
+        varying = X[:, np.ptp(X, axis=0) > 0]
+        if is_training_data or varying.shape[1] < 2:
+            return []
+        nearly_zero = _MADE_ZERO / np.sqrt(len(X))
+        if np.median(np.abs(varying.mean(axis=0)) / varying.std(axis=0)) > nearly_zero:
+            return []
+        correlations = np.corrcoef(varying[:, :_COLUMNS_COMPARED], rowvar=False)
+        if np.abs(np.triu(correlations, 1)).max() < nearly_zero:
+            raise InputError(
+                f"{sheet.path} holds principal components of its own, which do not mean what the "
+                "model's do. Fit the model to the original features, or project both alike."
+            )
+        return [f"{sheet.path} was centred on its own mean, and not on the training data's"]
+
+
+def _normalisation(
+    sheet: Sheet, scale: Scale | None, normalise: bool | None
+) -> tuple[float, float, list[str]]:
+    """The base of the model's logarithm, any total to scale each row to first, and notes.
+
+    A base or a total of 0 leaves that step out.
+    """
+    if normalise and scale is None:
+        raise InputError(f"{sheet.path} has negative values, so it cannot be normalised.")
+    if scale is None or normalise is False:
+        return 0.0, 0, []
+    X = sheet.surveyed.sample
+    density = (X != 0).sum() / (X.shape[0] * X.shape[1])
+    like_counts = scale.evidence != "size" or (sheet.holds_genes and density < _DENSEST_COUNTS)
+    if scale.base and like_counts:
+        notes = [f"The values are already {scale}, and were kept."] if normalise else []
+        return scale.base, 0, notes
+    if not (normalise or (sheet.holds_genes and like_counts)):
+        return 0.0, 0, []
+    note = (
+        f"The values are {'treated as counts' if scale.base else scale}, so each row was "
+        f"normalised to a total of {TOTAL:,} and log1p-transformed."
+    )
+    return np.e, TOTAL, [note]
+
+
+def mismatch(sheet: Sheet, kind: str, *, in_model: bool) -> InputError:
+    if in_model:
+        difference = f"The model's data holds {kind} and {sheet.path} does not."
+    else:
+        difference = f"{sheet.path} holds {kind} and the model's data does not."
+    return InputError(
+        f"{difference} Choose the matching values with {option('matrix')}, or fit the model to "
+        f"counts with {option('normalise', True)}, after which any usual scale is converted."
+    )

@@ -1,0 +1,71 @@
+"""The self-contained HTML report."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from imblogit.core.options import option
+from imblogit.core.words import percent, some, visible
+from imblogit.diagnosis.summary import Summary
+from imblogit.forecasting.rebalanced import ONLY_BALANCED
+from imblogit.report import plots
+from imblogit.report.advice import about_groups
+
+TEMPLATES = [Path(__file__).with_name(name) for name in ("report.html", "panel.svg")]
+# A table of this many lines fits on a screen.
+_MOST_LISTED = 15
+
+
+def render(summary: Summary, document: dict[str, Any]) -> str:
+    """The template sees the entries of the `document`, and those given here."""
+    data = summary.data
+    template = _environment().get_template(TEMPLATES[0].name)
+    return template.render(
+        document,
+        panels=_panels(summary),
+        focus=[pair.name for pair in summary.findings.pairs],
+        mistakes=_commonest_mistakes(summary.findings.confusion),
+        doubtful=summary.doubtful,
+        about_groups=data.groups and about_groups(summary.group_gain, data.groups, data.row_noun),
+        only_balanced=ONLY_BALANCED,
+        most_listed=_MOST_LISTED,
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES[0].parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.globals["zip"] = zip
+    environment.filters |= {
+        "percent": percent,
+        "some": some,
+        "count": "{:,.0f}".format,
+        "score": lambda value: "–" if value is None else f"{value:.2f}",
+        "option": lambda name: option(name).strip("`"),
+    }
+    return environment
+
+
+def _panels(summary: Summary) -> dict[str, list[plots.Panel]]:
+    pairs = summary.findings.pairs
+    curves = summary.learning_curves or []
+    return {
+        "logits": [plots.logits(pair) for pair in pairs],
+        "trade_off": [plots.trade_off(pair) for pair in pairs],
+        "shape": [plots.shape(pair) for pair in pairs],
+        "reliability": [plots.reliability(summary.findings.calibration.reliability)],
+        "more_rows": [plots.more_rows(curve, summary.data.row_noun) for curve in curves],
+    }
+
+
+def _commonest_mistakes(confusion: pd.DataFrame) -> list[dict[str, Any]]:
+    cells = confusion.stack().rename("n").reset_index()
+    mistakes = cells.query("`class` != predicted and n > 0")
+    return mistakes.nlargest(_MOST_LISTED, "n").to_dict("records")

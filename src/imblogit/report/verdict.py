@@ -1,0 +1,158 @@
+"""A summary in plain sentences: the verdict, and notes on what was done."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from imblogit.core.options import option
+from imblogit.core.words import percent, some, span
+from imblogit.diagnosis.evaluation import Evaluation
+from imblogit.diagnosis.summary import Summary
+
+# These decide what is worth a sentence, and change no number. They were chosen by hand.
+_NOTABLE_CHANGE = 0.02
+_LOW_PRECISION = 0.8
+_WIDE_INTERVAL = 0.3
+_OPTIMISTIC_RATIO = 0.8
+
+
+def verdict(summary: Summary) -> list[str]:
+    return [
+        *_headlines(summary),
+        *_warnings(summary),
+        *_hardest_classes(summary),
+        *_rebalancing(summary),
+        *_caveats(summary),
+    ]
+
+
+def notes(summary: Summary) -> list[str]:
+    notes = list(summary.data.notes)
+    if summary.copies:
+        notes.append(
+            f"Rows that are copies or near-copies of others: {summary.copies:,}. Each was counted "
+            "once, and left out with its original."
+        )
+    if summary.test:
+        notes += [f"Test file: {note}" for note in summary.test.notes]
+    return notes
+
+
+def _headlines(summary: Summary) -> list[str]:
+    """The estimate comes first, unless a test set casts doubt on it."""
+    balanced, groups = summary.balanced_error, summary.data.groups
+    rows = f"{summary.data.row_noun}s"
+    new = f"on {rows} from a new {groups}" if groups else f"on new {rows}"
+    estimate = (
+        f"Expect a balanced error of {percent(balanced.error)} {new} (95% interval "
+        f"{span(balanced.low, balanced.high)}). Guessing gives {percent(_chance(summary))}."
+    )
+    if summary.test is None:
+        return [estimate]
+    error = summary.test.errors.test_error.mean()
+    tested = f"On {summary.test.name} the balanced error is {percent(error)}."
+    doubts = list(_doubts(summary.test, summary.classes))
+    return [" ".join([tested, *doubts]), estimate] if doubts else [estimate, tested]
+
+
+def _doubts(test: Evaluation, classes: pd.DataFrame) -> Iterator[str]:
+    absent = classes.index[classes.test_n == 0]
+    outside = classes[(classes.test_low > classes.high) | (classes.test_high < classes.low)]
+    if len(absent):
+        yield f"That leaves out {some(absent)}, of which it has no rows."
+    if test.repeated:
+        yield f"That is too low, since {test.repeated:,} of its rows are training rows."
+    elif len(outside):
+        against = [
+            f"{name} ({percent(row.test_error)}, against {span(row.low, row.high)})"
+            for name, row in outside.iterrows()
+        ]
+        yield f"The estimates do not hold for it. Outside their intervals: {some(against, 12)}."
+    if test.cautions:
+        yield f"It differs from the training data: {'; '.join(test.cautions)}."
+
+
+def _warnings(summary: Summary) -> Iterator[str]:
+    if summary.confounders:
+        yield (
+            f"The label goes with {some(summary.confounders)}: the {summary.data.row_noun}s of "
+            "each have one class. The classifier may only be recognising those, so that error does "
+            f"not hold for a new one. Run again with {option('groups', summary.confounders[0])}."
+        )
+    if "auc_low" in summary.classes:
+        may_be_chance = summary.classes.auc_low.iloc[0] <= 0.5
+    else:
+        doubt = summary.balanced_error.high - summary.balanced_error.error
+        best = summary.findings.objectives.balanced_error["balanced"]
+        may_be_chance = best + doubt >= _chance(summary)
+    if may_be_chance:
+        yield "These data do not show that the classes can be told apart at all."
+
+
+def _hardest_classes(summary: Summary) -> Iterator[str]:
+    classes, rows = summary.classes, f"{summary.data.row_noun}s"
+    worst = classes.loc[classes.error.idxmax()]
+    if worst.error > 0:
+        rival = f", most often as {worst.rival}" if len(classes) > 2 else ""
+        yield (
+            f"The hardest class is {worst.name}: {percent(worst.error)} of its {rows} are "
+            f"misclassified ({span(worst.low, worst.high)}){rival}."
+        )
+    if classes.precision.min() < _LOW_PRECISION:
+        least = classes.loc[classes.precision.idxmin()]
+        yield (
+            f"Only {percent(least.precision)} of the {rows} called {least.name} really are "
+            f"({span(least.precision_low, least.precision_high)}): {least.called:,} get the "
+            f"name, and the class has {least.n:,}."
+        )
+
+
+def _rebalancing(summary: Summary) -> Iterator[str]:
+    """Against giving each row its most probable class."""
+    classes, balanced = summary.classes, summary.balanced_error
+    helped = classes.loc[(classes.error_before - classes.error).idxmax()]
+    if helped.error_before - helped.error <= _NOTABLE_CHANGE:
+        return
+    costs = list(_costs(summary))
+    cost = f"In return, {', and '.join(costs)}." if costs else "It costs nothing that shows here."
+    yield (
+        f"Rebalancing takes the error of {helped.name} from "
+        f"{span(helped.error_before, helped.error)}, and the balanced error from "
+        f"{span(balanced.before, balanced.error)}. {cost}"
+    )
+    f1 = summary.findings.objectives.macro_f1
+    if f1["f1"] > f1[summary.objective] + _NOTABLE_CHANGE:
+        yield (
+            f"For fewer false calls use {option('objective', 'f1')}, which takes the macro-F1 from "
+            f"{f1[summary.objective]:.2f} to {f1['f1']:.2f}."
+        )
+
+
+def _costs(summary: Summary) -> Iterator[str]:
+    classes, accuracy = summary.classes, summary.findings.objectives.accuracy
+    if accuracy["accuracy"] > accuracy[summary.objective]:
+        fall = span(accuracy["accuracy"], accuracy[summary.objective])
+        yield f"the share of all {summary.data.row_noun}s that are right falls from {fall}"
+    falls = classes.precision_before - classes.precision
+    if falls.max() > _NOTABLE_CHANGE:
+        hurt = classes.loc[falls.idxmax()]
+        fall = span(hurt.precision_before, hurt.precision)
+        yield f"the precision of {hurt.name} falls from {fall}"
+
+
+def _caveats(summary: Summary) -> Iterator[str]:
+    classes, balanced = summary.classes, summary.balanced_error
+    rows = f"{summary.data.row_noun}s"
+    if balanced.training < _OPTIMISTIC_RATIO * balanced.error:
+        yield (
+            f"The training {rows} flatter the classifier: on them the balanced error is "
+            f"{percent(balanced.training)}."
+        )
+    vague = classes.index[classes.high - classes.low > _WIDE_INTERVAL]
+    if len(vague):
+        few = f"{rows} or groups" if summary.data.groups else rows
+        yield f"There are too few {few} to pin down the error of {some(vague)}."
+
+
+def _chance(summary: Summary) -> float:
+    return 1 - 1 / len(summary.classes)
