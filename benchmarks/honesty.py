@@ -13,7 +13,7 @@ from sklearn.base import clone
 from common.seeds import stream
 from imblogit import RebalancedClassifier
 from imblogit.core.arrays import Array
-from kinds import CLEAN, UGLY, Draw, Kind
+from kinds import CLEAN, LARGE, UGLY, Draw, Kind
 from real_kinds import for_honesty
 
 # A true error this far above its interval would mislead badly.
@@ -93,7 +93,7 @@ def summary(classes: pd.DataFrame) -> pd.DataFrame:
 
 
 def everything(data: Path) -> dict[str, Kind]:
-    return CLEAN | UGLY | for_honesty(data)
+    return CLEAN | UGLY | for_honesty(data) | LARGE
 
 
 def _kind(data: Path, name: str, runs: int, objective: str) -> pd.DataFrame:

@@ -39,6 +39,19 @@ def simulated(rows: Rows, *counts: int) -> Kind:
     return draw
 
 
+def large(rows: Rows, *counts: int, test_ratio: int = 10) -> Kind:
+    """A large class has a narrow interval, so its truth needs `test_ratio` times its rows."""
+
+    def draw(rng: Generator) -> Draw:
+        classes = np.arange(len(counts))
+        y = np.repeat(classes, counts)
+        y_test = np.repeat(classes, np.maximum(test_ratio * np.array(counts), TEST_ROWS // 2))
+        X = rows(rng, np.append(y, y_test))
+        return Draw(X[: len(y)], y, X[len(y) :], y_test)
+
+    return draw
+
+
 def gaussian(d: int, mu: float) -> Rows:
     """Two class means are 2·mu apart, along the diagonal; more are as far, at random."""
 
@@ -199,4 +212,16 @@ UGLY: dict[str, Kind] = {
     "groups of 600, 30, 30, 30": grouped([600, 30, 30, 30], 30, 2, 1),
     "eight groups": grouped([20, 30, 30, 40, 40, 50, 60, 80], 40, 1.5, 0.4),
     "one class to a group": grouped([15] * 18, 40, 1.5, 0.5, pure=True),
+}
+# Each has more rows than a fit holds in memory, so it is read in blocks and left out in folds.
+LARGE: dict[str, Kind] = {
+    "mixture 130,000 + 100 × 10": large(gaussian(10, 1.3), 130_000, 100),
+    "mixture 17,000 + 60 × 1,200": large(gaussian(1200, 2.5), 17_000, 60, test_ratio=5),
+    "counts of 24 classes, 3,000 down to 20": large(
+        overdispersed_counts, *np.geomspace(3000, 20, 24).astype(int)
+    ),
+    "130,000 rows, the rare ones twice": spoilt(
+        large(gaussian(10, 1.3), 130_000, 100), rare_rows_twice
+    ),
+    "130,000 rows in 20 groups": grouped([6500] * 20, 10, 1.5, 0.4),
 }

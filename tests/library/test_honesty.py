@@ -15,8 +15,10 @@ import real_kinds
 from common.seeds import stream
 from helpers import imblogit
 from imblogit import RebalancedClassifier, metrics
+from imblogit.core.rows import Rows
 from imblogit.estimators.intervals import left_out_errors
-from kinds import CLEAN, UGLY, gaussian, simulated
+from imblogit.rebalanced.training_set import TrainingSet
+from kinds import CLEAN, LARGE, UGLY, gaussian, simulated
 from peers import balanced_error
 
 
@@ -63,6 +65,13 @@ def test_each_objective_is_best_at_its_own_score_and_honest_about_it(objective):
     assert max(found, key=found.get) == objective
     called = model.predict_proba(data.X_test)[:, 1] > model.threshold_
     np.testing.assert_array_equal(called, model.predict(data.X_test))
+
+
+@pytest.mark.parametrize("name", LARGE)
+def test_the_large_kinds_of_the_sweep_are_read_in_blocks(name):
+    drawn = LARGE[name](stream("large"))
+    data = TrainingSet.of(Rows.of(drawn.X), drawn.y, drawn.groups, np.unique(drawn.y))
+    assert len(data.sample.held) < len(data.codes)
 
 
 def test_the_short_cuts_of_large_problems_are_honest_too(monkeypatch):

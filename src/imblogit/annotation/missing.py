@@ -105,7 +105,8 @@ def _imputed(W: Array, reference: Reference, present: Array, means: Array) -> _S
     A class's training rows score better than that, by the noise in their features. W′ has a share
     of that optimism.
     """
-    F, pooled = reference.factors, reference.pooled()
+    F = reference.factors
+    pooled = reference.pooled()
     covariances = (W * ~present) @ F.T @ F
     slopes = W * present + _solved(covariances, F, reference.unexplained(pooled), present)
     noise = reference.variances / (pooled + np.median(pooled))

@@ -58,7 +58,8 @@ class TrainingRecord:
         kept = np.concatenate([rows[evenly(len(rows), _KEPT_PER_CLASS)] for rows in members])
         errors = errors_by_objective(model, logits, data.codes)
 
-        X, codes = data.sample.X, data.codes[data.sample.held]
+        X = data.sample.X
+        codes = data.codes[data.sample.held]
         weights = row_weights(data.sample.Z, codes)
         likeliest = model.probabilities(logits[data.sample.held]).argmax(axis=1)
         return cls(

@@ -34,13 +34,15 @@ def limit(
     if separable and not l2:
         if minority_weight != 1:
             raise InputError("Class weights leave a max-margin fit unchanged. Give --tau, or --l2.")
-        model, fit = "max-margin", theory.max_margin(pi, mu, delta, tau)
+        model = "max-margin"
+        fit = theory.max_margin(pi, mu, delta, tau)
     else:
         if tau != 1:
             raise InputError(
                 "--tau needs a margin, and this is logistic regression. Give --minority-weight."
             )
-        model, fit = "logistic regression", theory.logistic(pi, mu, delta, l2 or 0, minority_weight)
+        model = "logistic regression"
+        fit = theory.logistic(pi, mu, delta, l2 or 0, minority_weight)
     calibration = theory.calibration(pi, mu, fit.rho, fit.beta0, getattr(fit, "norm", 1))
     numbers = vars(fit) | {
         "delta_c": theory.separability_threshold(pi, mu),
@@ -114,23 +116,26 @@ def plan_text(answer: dict[str, Any]) -> str:
 def data_plan_text(answer: dict[str, Any]) -> str:
     from imblogit.core.words import percent, span, visible
 
-    def error(found: dict[str, Any]) -> str:
-        return f"{percent(found['error'])} (95% interval {span(found['low'], found['high'])})"
+    def error(forecast: dict[str, Any]) -> str:
+        return (
+            f"{percent(forecast['error'])} (95% interval {span(forecast['low'], forecast['high'])})"
+        )
 
-    lines, target = [f"The balanced error is {error(answer['now'])}."], answer["target_error"]
+    lines = [f"The balanced error is {error(answer['now'])}."]
+    target = answer["target_error"]
     if answer["now"]["error"] <= target:
         return f"{lines[0]} That meets the target of {percent(target)}."
     for way, name in (
         ("rarest_first", "the rarest classes"),
         ("in_proportion", "all in proportion"),
     ):
-        found = answer[way]
-        if not found["reached"]:
+        forecast = answer[way]
+        if not forecast["reached"]:
             lines.append(
                 f"Adding to {name} is not expected to reach {percent(target)}: even "
-                f"{found['added']:,} more rows would give {error(found)}."
+                f"{forecast['added']:,} more rows would give {error(forecast)}."
             )
             continue
-        lines.append(f"Adding {found['added']:,} rows to {name} would give {error(found)}:")
-        lines += [f"  {n:>9,}  {visible(label)}" for label, n in found["counts"].items()]
+        lines.append(f"Adding {forecast['added']:,} rows to {name} would give {error(forecast)}:")
+        lines += [f"  {n:>9,}  {visible(label)}" for label, n in forecast["counts"].items()]
     return "\n".join(lines)

@@ -67,8 +67,8 @@ def plan(data: Path | None, target_error: float, as_json: bool, **options: Any) 
     from imblogit.cli import explain
 
     if data:
-        found = imblogit.diagnose(data, **options).plan(target_error)
-        _answer(found, explain.data_plan_text, as_json)
+        answer = imblogit.diagnose(data, **options).plan(target_error)
+        _answer(answer, explain.data_plan_text, as_json)
     else:
         setting = mixture | {"target_error": target_error}
         _answer(setting | vars(imblogit.theory.plan(**setting)), explain.plan_text, as_json)

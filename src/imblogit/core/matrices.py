@@ -65,7 +65,8 @@ def evenly(n: int, most: int) -> Array:
 def scatter(X: Matrix, weights: Array | None = None) -> Array:
     """Σ weight·xxᵀ over the rows, without a dense copy of a sparse X."""
     if weights is not None and not weights.all():
-        X, weights = X[weights > 0], weights[weights > 0]
+        X = X[weights > 0]
+        weights = weights[weights > 0]
     roots = None
     if weights is not None and np.any(weights != 1):
         roots = np.sqrt(weights, dtype=X.dtype)[:, None]

@@ -42,7 +42,9 @@ class Findings:
 
 
 def examine(fitted: Fitted) -> Findings:
-    classifier, scores, linear = fitted.classifier, fitted.scores, fitted.model.linear
+    classifier = fitted.classifier
+    scores = fitted.scores
+    linear = fitted.model.linear
     names = classifier.classes_
     probabilities = linear.probabilities(scores.left_out - linear.own_shift)
     confusion = confusion_matrix(scores.codes, scores.left_out.argmax(axis=1))
@@ -97,7 +99,8 @@ def _rebalancing(scores: Scores, probabilities: Array, confusion: Array) -> pd.D
 
 def _features(fitted: Fitted, rivals: Array) -> pd.DataFrame:
     model, names = fitted.model, fitted.features
-    reference, slopes = model.record.reference, model.linear.slopes
+    reference = model.record.reference
+    slopes = model.linear.slopes
     weights = (slopes - slopes[rivals]) * markers.deviations(reference)
     return pd.DataFrame(
         {

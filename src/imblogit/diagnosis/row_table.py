@@ -15,7 +15,8 @@ DOUBTFUL = 0.1
 
 def row_table(rows: Labelled, fitted: Fitted) -> pd.DataFrame:
     """Each row's training and left-out logits, and the prediction that goes with the latter."""
-    classes, linear = fitted.model.classes, fitted.model.linear
+    classes = fitted.model.classes
+    linear = fitted.model.linear
     training = for_all_rows(fitted.scores.training, fitted.classifier.original_)
     left_out = for_all_rows(fitted.scores.left_out, fitted.classifier.original_)
     logits = left_out - linear.own_shift

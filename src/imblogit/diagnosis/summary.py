@@ -73,7 +73,9 @@ class Summary:
 def summarise(
     data: TrainingData, fitted: Fitted, findings: Findings, test: Evaluation | None
 ) -> Summary:
-    sheet, model, classes = data.rows.sheet, fitted.model, findings.classes
+    sheet = data.rows.sheet
+    model = fitted.model
+    classes = findings.classes
     description = Description(
         name=data.name,
         row_noun=sheet.row_noun,

@@ -113,7 +113,8 @@ def loo_logits(
 
     X = sparse.csr_array(X) if sparse.issparse(X) else X
     for fold in np.unique(folds[folds != _NO_REFIT]):
-        out, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        out = np.flatnonzero(folds == fold)
+        rest = np.flatnonzero(folds != fold)
         if transformer is None:
             rows = features[rest], features[out]
         else:
@@ -128,7 +129,8 @@ def _parts(model: Any) -> tuple[Pipeline | None, Any]:
     """The steps before the classifier, if any, and the classifier."""
     steps: list[Any] = []
     while isinstance(model, Pipeline):
-        steps, model = steps + [step for _, step in model.steps[:-1]], model[-1]
+        steps = steps + [step for _, step in model.steps[:-1]]
+        model = model[-1]
     if not isinstance(model, Smooth | MaxMarginClassifier):
         raise TypeError(
             "loo_logits takes a MaxMarginClassifier, LogisticRegression, LogisticRegressionCV, "

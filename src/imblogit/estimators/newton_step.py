@@ -21,12 +21,15 @@ from imblogit.solvers.hat_matrix import Design
 from imblogit.solvers.newton import Optimum, left_out, minimise
 
 _OTHER_ROWS = "X and y must be the rows that the model was fitted to"
+# These limits were chosen by hand.
 # An optimum describes a fit if, once their scales agree, their logits differ from row to row by a
 # quarter of the left-out logits' deviation, and in level by what moves an error 3 points, at most.
-_MOST_SCATTER, _MOST_SHIFT = 0.25, 0.03
+_MOST_SCATTER = 0.25
+_MOST_SHIFT = 0.03
 # Other rows are suspected if a fit is this many times as far from their optimum as a fresh fit is.
 # A search goes on from the fits of its folds, so a fresh start tells less about it.
-_SLACK_RATIO, _SEARCH_SLACK_RATIO = 3, 10
+_SLACK_RATIO = 3
+_SEARCH_SLACK_RATIO = 10
 # One step is too few for a support vector whose absence shortens ‖w‖² by this share.
 _PIVOTAL = 0.2
 
@@ -35,7 +38,8 @@ class SmoothAudit:
     """A model's `own` logits, the `optimal` ones, and those `left_out` of the optimum."""
 
     def __init__(self, model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> None:
-        self.codes, self.own = codes, model.decision_function(X).reshape(len(codes), -1)
+        self.codes = codes
+        self.own = model.decision_function(X).reshape(len(codes), -1)
         self.optimal, self.left_out = np.zeros((2, *self.own.shape))
         self._fits = []
         for task in objectives(model, X, codes, sample_weight):
@@ -49,18 +53,15 @@ class SmoothAudit:
 
     def as_the_model(self) -> Array:
         """`left_out` at the model's scale and level. A model that they misdescribe is refused."""
-        gain = _size(_centred(self.own)) / (_size(_centred(self.optimal)) or 1) or 1
-        gap, codes, unit = self.own / gain - self.optimal, self.codes, self.spread or 1
+        optimal_size = _size(_centred(self.optimal)) or 1
+        gain = _size(_centred(self.own)) / optimal_size or 1
+        gap = self.own / gain - self.optimal
         shifted = self.left_out + gap.mean(axis=0)
-        unseen = max(_unseen_shift(task, fit, gain) for task, fit in self._fits) / unit
-        # Errors, smoothed over half a deviation.
-        before, after = (
-            margins_of(per_class(np.squeeze(each)), codes) / unit
-            for each in (self.left_out, shifted)
-        )
-        changes = [ndtr(-2 * before) - ndtr(-2 * each) for each in (after - unseen, after + unseen)]
-        change = max(np.abs(np.bincount(codes, c) / np.bincount(codes)).max() for c in changes)
-        if change > _MOST_SHIFT or _size(_centred(gap)) > _MOST_SCATTER * self.spread:
+        unseen = max(_unseen_shift(task, fit, gain) for task, fit in self._fits)
+        errors = self._smoothed_errors(self.left_out)
+        changes = [self._smoothed_errors(shifted, by) - errors for by in (-unseen, unseen)]
+        is_shifted = np.abs(changes).max() > _MOST_SHIFT
+        if is_shifted or _size(_centred(gap)) > _MOST_SCATTER * self.spread:
             raise InputError(
                 "The fit stopped too far from its optimum for that to describe it. Centre and "
                 "scale the features, or use a smaller tol and a larger max_iter, or a stronger "
@@ -68,10 +69,17 @@ class SmoothAudit:
             )
         return np.squeeze(gain * shifted)
 
+    def _smoothed_errors(self, logits: Array, added_margin: float = 0) -> Array:
+        """Each class's error, with the boundary blurred over half a deviation."""
+        margins = margins_of(per_class(np.squeeze(logits)), self.codes) + added_margin
+        wrong = ndtr(-2 * margins / (self.spread or 1))
+        return np.bincount(self.codes, wrong) / np.bincount(self.codes)
+
 
 def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array:
     audit = SmoothAudit(model, X, codes, sample_weight)
-    if (distance := _size(audit.own - audit.optimal)) > 1e-3 * audit.spread:
+    distance = _size(audit.own - audit.optimal)
+    if distance > 1e-3 * audit.spread:
         # Is that how far its solver stops short on these rows?
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
@@ -88,7 +96,8 @@ def _unseen_shift(task: Objective, fit: Optimum, gain: float) -> float:
     A solver that stops early may use the noise in the rows' mean for an intercept. That noise is
     about σ / √n in a feature of deviation σ.
     """
-    X, gaps = task.design.X, np.abs(task.start[0] / gain - fit.slope)
+    X = task.design.X
+    gaps = np.abs(task.start[0] / gain - fit.slope)
     deviations = np.sqrt(np.maximum((X**2).mean(axis=0) - X.mean(axis=0) ** 2, 0))
     return float(np.max(deviations @ gaps) / np.sqrt(X.shape[0]))
 
@@ -105,14 +114,16 @@ def _size(values: Array) -> float:
 
 def max_margin_logits(model: MaxMarginClassifier, X: Matrix, codes: Array) -> tuple[Array, Array]:
     """By one Newton step that holds the support fixed; and the rows for which that is too few."""
-    y, logits = 2.0 * codes - 1, model.decision_function(X)
+    y = 2.0 * codes - 1
+    logits = model.decision_function(X)
     y_alpha = np.bincount(model.support_, model.dual_coef_[0], len(y))[: len(y)]
     # The boundary lies τκ from the rarer class's margin and κ from the other's.
     ratios = np.where(codes == rarer_class(codes), model.tau, 1)
     shortfall = ratios - y * logits / model.margin_
     # A row that lies on the margin with no multiplier takes over from its twin.
     support = np.flatnonzero((y_alpha != 0) | (shortfall > -1e-9))
-    rows, y_alpha = without_offset(X[support])[0], y_alpha[support]
+    rows = without_offset(X[support])[0]
+    y_alpha = y_alpha[support]
     if (
         np.any(y_alpha * y[support] < 0)
         or np.linalg.norm(y_alpha @ rows - model.coef_[0]) > 1e-3
@@ -120,7 +131,9 @@ def max_margin_logits(model: MaxMarginClassifier, X: Matrix, codes: Array) -> tu
     ):
         raise InputError(f"{_OTHER_ROWS}, in that order.")
 
-    weights = np.full(len(support), min(2 * model.C, 1e11 * len(support) / (rows**2).sum()))
+    # This weight is as good as infinite, and leaves five digits to the factorisation.
+    hard_weight = 1e11 * len(support) / (rows**2).sum()
+    weights = np.full(len(support), min(2 * model.C, hard_weight))
     drops = -Design(rows).hat_matrix(weights, 1).without_each_row(y_alpha, np.zeros(len(support)))
     logits[support] = (logits[support] - drops) / np.sqrt(np.maximum(1 - y_alpha * drops, 1e-12))
     return logits, support[y_alpha * drops > _PIVOTAL]

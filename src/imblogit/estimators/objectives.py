@@ -46,7 +46,8 @@ def plain(model: Smooth) -> Smooth:
 def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> list[Objective]:
     """One for each class that is fitted against the rest, or else one in all."""
     check_supported(model)
-    count, ridge = len(model.classes_), isinstance(model, RidgeClassifier)
+    count = len(model.classes_)
+    ridge = isinstance(model, RidgeClassifier)
     by_class = compute_class_weight(
         model.class_weight,
         classes=model.classes_,
@@ -61,7 +62,8 @@ def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> 
         constant = np.full((len(codes), 1), float(model.intercept_scaling))
         X = sparse.hstack([X, constant], "csr") if sparse.issparse(X) else np.hstack([X, constant])
         slopes = np.column_stack([slopes, intercepts / model.intercept_scaling])
-        free, intercepts = False, np.zeros(len(slopes))
+        free = False
+        intercepts = np.zeros(len(slopes))
     elif free:
         X, offset = without_offset(X)
         intercepts = intercepts + slopes @ offset
@@ -70,26 +72,33 @@ def objectives(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> 
     weights = sample_weight * by_class[codes]
     if isinstance(model, LogisticRegression) and count > 2:
         basis = helmert(count)
-        slopes, design = slopes.T @ basis.T, Design(X, intercept=free)
+        slopes = slopes.T @ basis.T
+        design = Design(X, intercept=free)
         if X.shape[1] > len(codes):
             design = Design(in_own_span(X, np.zeros(X.shape[1])), intercept=free)
             slopes = solve_triangular(design.X, X @ slopes, lower=True)
-        design.X, start = dense(design.X), (slopes, basis @ intercepts)
+        design.X = dense(design.X)
+        start = (slopes, basis @ intercepts)
         return [Objective(design, losses.softmax_loss(codes), C[0] * weights, start, basis, 0.1)]
 
-    design, found = Design(X, intercept=free), []
-    for column, code in enumerate(range(count == 2, count)):
+    design = Design(X, intercept=free)
+    tasks = []
+    fitted_classes = [1] if count == 2 else range(count)
+    for column, code in enumerate(fitted_classes):
         y = np.where(codes == code, 1.0, -1.0)
         if isinstance(model, LogisticRegression):
-            loss, tolerance = losses.logistic_loss(y), 0.1
+            loss = losses.logistic_loss(y)
+            tolerance = 0.1
         else:
-            loss, tolerance = (losses.squared_loss if ridge else losses.squared_hinge_loss)(y), 1e-8
+            loss = losses.squared_loss(y) if ridge else losses.squared_hinge_loss(y)
+            tolerance = 1e-8
         if isinstance(model, LinearSVC) and count > 2:
             # liblinear gives "the rest" no class weights.
             weights = sample_weight * np.where(y > 0, by_class[code], 1)
-        start, columns = (slopes[column], intercepts[column]), np.eye(len(slopes))[[column]]
-        found.append(Objective(design, loss, C[column] * weights, start, columns, tolerance))
-    return found
+        start = (slopes[column], intercepts[column])
+        columns = np.eye(len(slopes))[[column]]
+        tasks.append(Objective(design, loss, C[column] * weights, start, columns, tolerance))
+    return tasks
 
 
 def check_supported(model: Smooth) -> None:
@@ -104,6 +113,8 @@ def check_supported(model: Smooth) -> None:
         lasso = np.any(model.l1_ratio_ if searched else model.l1_ratio)
         sound = not lasso and getattr(model, "penalty", "l2") not in ("l1", None)
         sound = sound and plain(model).C < np.inf and (not searched or model.refit)
-        needs = "an L2 penalty and a finite C" + searched * ", with refit=True"
+        needs = "an L2 penalty and a finite C"
+        if searched:
+            needs += ", with refit=True"
     if not sound:
         raise InputError(f"This needs a {type(model).__name__} with {needs}.")

@@ -18,7 +18,8 @@ _SPREAD_QUANTILE = 0.9
 _FURTHEST = 1e8
 # A row has full weight up to 3 times the upper quartile of the squared lengths, plus one value of
 # 4 Gaussian deviations, which is 6 squared spreads. Few Gaussian rows go beyond, in any dimension.
-_LENGTH_RATIO, _LENGTH_SLACK = 3, 6
+_LENGTH_RATIO = 3
+_LENGTH_SLACK = 6
 # A feature is given the variance of this many more rows like those that it has, so one row can
 # change its scale by 5% at most.
 _STEADYING_ROWS = 10
@@ -46,7 +47,8 @@ class Units:
         columns = sample.T.tocsr() if sparse.issparse(X) else sample.T
         for part in np.array_split(seen, len(seen) // 8192 + 1):
             median[part], spread[part], surprise[part] = _summary(dense(columns[part]))
-        if (unseen := np.flatnonzero(spread == 0)).size:
+        unseen = np.flatnonzero(spread == 0)
+        if unseen.size:
             low, high = column_range(X[:, unseen] if sparse.issparse(X) else X)
             spread[unseen] = high - low if sparse.issparse(X) else (high - low)[unseen]
         return cls(median, np.where(spread > 1e-13 * np.abs(median), spread, np.inf), surprise)
@@ -57,7 +59,8 @@ class Units:
             ones = sparse.csr_array(np.ones((X.shape[0], 1)))
             X = X - ones @ sparse.csr_array(self.median[None]) if self.median.any() else X.copy()
             X.sum_duplicates()
-            values, spread = X.data, self.spread[X.indices]
+            values = X.data
+            spread = self.spread[X.indices]
         else:
             values = X = X - self.median
             spread = self.spread
@@ -83,7 +86,8 @@ def _summary(values: Array) -> tuple[Array, Array, Array]:
 
 def row_weights(Z: Matrix, codes: Array | None = None) -> Array:
     """Huber's weights, for rows in `Units`."""
-    lengths, codes = squared_lengths(Z), np.zeros(Z.shape[0], int) if codes is None else codes
+    lengths = squared_lengths(Z)
+    codes = np.zeros(Z.shape[0], int) if codes is None else codes
     return huber(lengths, length_limits(lengths, codes)[codes])
 
 
@@ -95,7 +99,9 @@ def length_limits(lengths: Array, codes: Array) -> Array:
     """By class, since one that lies far out as a whole has a limit of its own."""
     limit = _LENGTH_RATIO * np.quantile(lengths, 0.75, method="lower") + _LENGTH_SLACK
     medians = [np.median(lengths[codes == k]) for k in range(codes.max() + 1)]
-    return np.maximum(limit, _LENGTH_RATIO * np.array(medians) * (len(medians) > 1))
+    if len(medians) == 1:
+        return np.array([limit])
+    return np.maximum(limit, _LENGTH_RATIO * np.array(medians))
 
 
 def feature_scales(Z: Matrix, spread: Array, floors: Array) -> Array:
@@ -110,9 +116,11 @@ def feature_scales(Z: Matrix, spread: Array, floors: Array) -> Array:
         second += weights[part] @ squares
         fourth += weights[part] ** 2 @ squares**2
     variances = second / weights.sum() - (weights @ Z / weights.sum()) ** 2
-    if not (varying := variances > 0).any():
+    varying = variances > 0
+    if not varying.any():
         raise InputError("No feature varies, so there is nothing to learn from.")
-    variances, logs = variances[varying], np.log(spread[varying])
+    variances = variances[varying]
+    logs = np.log(spread[varying])
     units = np.exp(2 * np.clip(logs - np.median(logs), -100, 100))
     one_row = fourth[varying] / second[varying] / weights.sum()
     added = floors[:, None] * np.median(variances * units) / units

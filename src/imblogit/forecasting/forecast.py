@@ -80,7 +80,8 @@ def forecast(
     units = Units.of(X)
     distinct = np.unique(originals(units.apply(X), units.surprise, codes))
     if len(distinct) < len(codes):
-        X, codes = X[distinct], codes[distinct]
+        X = X[distinct]
+        codes = codes[distinct]
     sizes, several = _sizes(counts, classes, np.bincount(codes))
     forecaster = _forecaster(estimator, X, codes, classes)
     tables = [table(forecaster, size).set_axis(pd.Index(classes, name="class")) for size in sizes]

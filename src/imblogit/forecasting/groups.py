@@ -40,7 +40,8 @@ def gain_from_groups(data: TrainingSet) -> GroupGain | None:
         return None
     held = data.sample.held
     rows = thinned(data.codes[held], SAMPLE_ROWS, FEWEST_SAMPLED, data.folds[held])
-    codes, folds = data.codes[held[rows]], data.folds[held[rows]]
+    codes = data.codes[held[rows]]
+    folds = data.folds[held[rows]]
     Z = data.sample.Z[rows]
     scales = feature_scales(Z, data.sample.units.spread, np.array([FEWEST_SAMPLED]))
     Z = Z * scales * np.sqrt(row_weights(Z))[:, None]

@@ -23,13 +23,14 @@ from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.newton_step import SmoothAudit
 from imblogit.forecasting.pilot import Borrowing, Pilot, tabulate
 from imblogit.theory.fixed_point import Equations, Solution, hard_margin_loss, logistic_loss
-from imblogit.theory.unequal import TwoClassLimit
+from imblogit.theory.unequal import TwoClassLimit, two_class_limit
 
 # A class that lies wholly on the margin is just beyond its pilot's reach at its own count.
 _WITHIN_REACH = 0.98
 # A path to the solution is given up sooner than in the theory, since often there is none.
 _SMALLEST_STRIDE = 0.01
 # Left-out margins whose root mean square is this many times the theory's are not Gaussian.
+# That only adds a note. All three were chosen by hand.
 _ROUGH = 1.5
 
 
@@ -54,7 +55,8 @@ class PilotTheory:
         # Failing is slow, and more rows only give a fit more degrees of freedom.
         if any(np.all(counts >= failed) for failed in self._out_of_reach[model, geometry]):
             return None
-        shape, n = self.geometries[geometry], counts[self.order]
+        shape = self.geometries[geometry]
+        n = counts[self.order]
         if isinstance(model, MaxMarginClassifier):
             tries = [Equations(shape, hard_margin_loss, n, 1, softness=0.5 / model.C)]
         else:
@@ -65,28 +67,33 @@ class PilotTheory:
             tries = [Equations(shape, logistic_loss, n, l2, tuple(weights)) for l2 in penalties]
         for equations in tries:
             with suppress(PrecisionError, np.linalg.LinAlgError):
-                found = equations.solve(self._latest.get(geometry), _SMALLEST_STRIDE)
-                self._latest[geometry] = found
-                return found
+                solution = equations.solve(self._latest.get(geometry), _SMALLEST_STRIDE)
+                self._latest[geometry] = solution
+                return solution
         self._out_of_reach[model, geometry].append(counts)
         return None
 
     def law(self, model: Any, counts: Array, geometry: int) -> tuple[Array, Array] | None:
         """m and σ, with a max-margin model's boundary moved by its τ."""
-        if (found := self.solve(model, counts, geometry)) is None:
+        solution = self.solve(model, counts, geometry)
+        if solution is None:
             return None
-        tau, rarer = getattr(model, "tau", 1), np.arange(2) == int(counts[1] <= counts[0])
+        tau = getattr(model, "tau", 1)
+        rarer = np.arange(2) == int(counts[1] <= counts[0])
         shift = np.where(rarer, 1, -1) * (tau - 1) / (tau + 1)
-        return found.m[self.order] + shift, found.sigma[self.order]
+        return solution.m[self.order] + shift, solution.sigma[self.order]
 
     def limit(self, model: Any, counts: Array, first: int) -> TwoClassLimit | None:
         """The Gaussian laws themselves, not anchored, with the class `first` as their class 0."""
         tries = (self.solve(model, counts, geometry) for geometry in range(len(self.geometries)))
-        if not (found := next(filter(None, tries), None)):
+        solution = next(filter(None, tries), None)
+        if solution is None:
             return None
         order = self.order[[first, 1 - first]]
-        found = replace(found, **{k: getattr(found, k)[order] for k in ("m", "sigma", "gamma")})
-        return TwoClassLimit.of(found, isinstance(model, MaxMarginClassifier))
+        solution = replace(
+            solution, m=solution.m[order], sigma=solution.sigma[order], gamma=solution.gamma[order]
+        )
+        return two_class_limit(solution, isinstance(model, MaxMarginClassifier))
 
 
 class MarginForecast:
@@ -95,7 +102,9 @@ class MarginForecast:
     rivalry = 1 - np.eye(2)
 
     def __init__(self, model: Any, X: Matrix, codes: Array) -> None:
-        self.model, self.anchor, self.theory = model, model, PilotTheory(X, codes)
+        self.model = model
+        self.anchor = model
+        self.theory = PilotTheory(X, codes)
         try:
             margins = _left_out_margins(model, X, codes)
         except NotSeparableError:
@@ -111,8 +120,10 @@ class MarginForecast:
             if law := self.theory.law(self.anchor, self.theory.rows, geometry):
                 z = [(margins[codes == k] - law[0][k]) / law[1][k] for k in (0, 1)]
                 self._anchors[geometry] = z, _strength(*law)
-        first = next(iter(self._anchors.values()), ([], 0))[0]
-        self.misfit = max([1, *(np.sqrt(np.mean(z**2)) for z in first)])
+        self.misfit = 1.0
+        if self._anchors:
+            standardised, _ = self._anchors[min(self._anchors)]
+            self.misfit = max(1.0, *(np.sqrt(np.mean(z**2)) for z in standardised))
 
     def errors(self, counts: Array) -> tuple[Array, str]:
         """NaN if the pilot cannot tell, and a note."""
@@ -120,8 +131,11 @@ class MarginForecast:
             return self.left_out, ""
         for geometry, anchor in self._anchors.items():
             if law := self.theory.law(self.model, counts, geometry):
-                notes = ["The rarer class borrows the other's covariance."] * geometry
-                notes += ["The margins are far from Gaussian."] * bool(self.misfit > _ROUGH)
+                notes = []
+                if isinstance(self.theory.geometries[geometry], Borrowing):
+                    notes.append("The rarer class borrows the other's covariance.")
+                if self.misfit > _ROUGH:
+                    notes.append("The margins are far from Gaussian.")
                 return self._carried(*anchor, *law), " ".join(notes)
         cause = "the fit would have more degrees of freedom than the pilot has rows"
         if self.model.C == np.inf:
@@ -145,7 +159,8 @@ class MarginForecast:
 
         A row's part of that noise goes with its distance from its class's mean.
         """
-        rho = min(ratio := _strength(m, sigma) / strength, 1 / ratio)
+        ratio = _strength(m, sigma) / strength
+        rho = min(ratio, 1 / ratio)
         noise = [radii * np.sqrt(1 - rho**2) + 1e-9 for radii in self.radii]
         return np.array([ndtr(-(m[k] / sigma[k] + rho * z[k]) / noise[k]).mean() for k in (0, 1)])
 

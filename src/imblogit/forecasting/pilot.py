@@ -50,45 +50,59 @@ def tabulate(first: Matrix, second: Matrix) -> Table:
     With D₂ = I + b₂Σ̂₂, and R the first class's factor, one eigendecomposition of R·D₂⁻¹·Rᵀ serves
     every b₁, by Woodbury's identity.
     """
-    rows, d = np.array([first.shape[0], second.shape[0]]), first.shape[1]
+    rows = np.array([first.shape[0], second.shape[0]])
+    d = first.shape[1]
     memory.require(
         24 * rows.sum() * d, f"A forecast from {rows.sum():,} × {d:,}", "Use fewer rows."
     )
-    (R, first_mean), (R2, second_mean) = _factor(first), _factor(second)
+    R, first_mean = _factor(first)
+    R2, second_mean = _factor(second)
     if not (R.any() and R2.any()):
         raise InputError("One class's rows are all alike, so the theory has no noise to go by.")
     Y = np.vstack([R, first_mean - second_mean])
     e, E = np.linalg.eigh(R2 @ R2.T)
-    e, E = (each[..., e > 1e-12 * e[-1]] for each in (e, E))
-    P, YY = Y @ R2.T @ E / np.sqrt(e), Y @ Y.T
-    beyond, traces = YY - P @ P.T, np.array([np.vdot(R, R), e.sum()])
+    nonzero = e > 1e-12 * e[-1]
+    e = e[nonzero]
+    E = E[:, nonzero]
+    P = Y @ R2.T @ E / np.sqrt(e)
+    YY = Y @ Y.T
+    beyond = YY - P @ P.T
+    traces = np.array([np.vdot(R, R), e.sum()])
     largest = e[-1] + np.linalg.norm(YY)
     least = max(np.quantile(e, 0.1), _FAINT * e[-1]) * traces / traces[1]
     grids = [np.arange(np.log(_RANGE / largest), _STEP - np.log(_RANGE * x), _STEP) for x in least]
-    logs, b1 = np.empty((*map(len, grids), 11)), np.exp(grids[0])
+    logs = np.empty((*map(len, grids), 11))
+    b1 = np.exp(grids[0])
     for column, b2 in enumerate(np.exp(grids[1])):
         q = 1 / (1 + b2 * e)
         G = beyond + P * q @ P.T
         values, U = np.linalg.eigh(G[:-1, :-1])
         # In the eigenbases of both classes, D⁻¹ = diag(q) − Σ taken·(q·UP)(q·UP)ᵀ.
-        kept, UP = 1 / (1 + np.outer(b1, np.maximum(values, 0))), U.T @ P[:-1]
-        taken, along, cross = b1[:, None] * kept, G[-1, :-1] @ U, UP * (e * q**2) @ UP.T
+        kept = 1 / (1 + np.outer(b1, np.maximum(values, 0)))
+        UP = U.T @ P[:-1]
+        taken = b1[:, None] * kept
+        along = G[-1, :-1] @ U
+        cross = UP * (e * q**2) @ UP.T
         g = np.array([kept @ values, e @ q - taken @ cross.diagonal()])
-        h11, h12 = kept**2 @ values**2, kept**2 @ cross.diagonal()
+        h11 = kept**2 @ values**2
+        h12 = kept**2 @ cross.diagonal()
         h22 = e**2 @ q**2 - 2 * taken @ (UP**2 @ (e**2 * q**3))
         h22 += np.sum(taken @ cross**2 * taken, axis=1)
         share = g / (rows[:, None] - 1)
         c: Array = 1 - np.array([b1, np.full(len(b1), b2)]) * share
         h = h11 - g[0] * share[0], h12, h12, h22 - g[1] * share[1]
         falls = kept**2 @ along**2, (P[-1] - taken * along @ UP) ** 2 @ (e * q**2)
-        found = *c, *g, *h, G[-1, -1] - taken @ along**2, *falls
-        logs[:, column] = np.log(np.maximum(found, 1e-40 * np.abs(found).max(axis=1)[:, None])).T
+        distance = G[-1, -1] - taken @ along**2
+        quantities = np.array([*c, *g, *h, distance, *falls])
+        floors = 1e-40 * np.abs(quantities).max(axis=1, keepdims=True)
+        logs[:, column] = np.log(np.maximum(quantities, floors)).T
     return Table(grids, logs, rows, traces, largest)
 
 
 def _factor(X: Matrix) -> tuple[Array, Array]:
     """R, with RᵀR the sample covariance and no more rows than columns; and the mean."""
-    R = dense(X) - (mean := np.asarray(X.mean(axis=0)).ravel())
+    mean = np.asarray(X.mean(axis=0)).ravel()
+    R = dense(X) - mean
     if len(R) > R.shape[1]:
         values, vectors = np.linalg.eigh(scatter(R))
         R = (vectors * np.sqrt(np.maximum(values, 0))).T
@@ -99,11 +113,15 @@ class Pilot(Geometry):
     """Each class with its own covariance. The coordinates are log b."""
 
     def __init__(self, table: Table) -> None:
-        self.table, self.traces, self.largest = table, table.traces, table.largest
-        knots, coefficients = list[Array](), table.logs
+        self.table = table
+        self.traces = table.traces
+        self.largest = table.largest
+        knots = []
+        coefficients = table.logs
         for grid in table.grids:
             spline = make_interp_spline(grid, coefficients, k=5)
-            knots, coefficients = [*knots, spline.t], spline.c.swapaxes(0, 1)
+            knots.append(spline.t)
+            coefficients = spline.c.swapaxes(0, 1)
         self._spline = NdBSpline(tuple(knots), coefficients, 5)
 
     def at(self, t: Array, l2: float) -> Values:
@@ -122,9 +140,12 @@ class Pilot(Geometry):
 
     def at_unit_penalty(self, log_b: Array) -> tuple[Array, ...]:
         """a, γ and s, and their derivatives in b."""
-        (c, g, h, distance, falls), b, N = self.tabled(log_b), np.exp(log_b), self.table.rows
+        c, g, h, distance, falls = self.tabled(log_b)
+        b = np.exp(log_b)
+        N = self.table.rows
         da = c[..., None] ** 2 * np.eye(2) + (b**2 / (N - 1))[..., None] * h
-        gamma, dgamma = g / c, -h / c[..., None] ** 2
+        gamma = g / c
+        dgamma = -h / c[..., None] ** 2
         return b * c, gamma, distance - gamma @ (1 / N), da, dgamma, -falls - 1 / N @ dgamma
 
 
@@ -141,7 +162,8 @@ class Borrowing(Pilot):
     def at(self, t: Array, l2: float) -> Values:
         log_b = np.column_stack([np.full(len(t), self.table.grids[0][0]), t[:, 1] - np.log(l2)])
         a, gamma, s, da, dgamma, ds = self.at_unit_penalty(log_b)
-        ratios, odds = self.traces / self.traces[1], np.exp(t[:, :1] * [1, 0])
+        ratios = self.traces / self.traces[1]
+        odds = np.exp(t[:, :1] * [1, 0])
         shared = a[:, 1:] * odds / odds.sum(axis=1, keepdims=True) / ratios
         per_a = ratios / da[:, 1, 1:]
         return _scaled(shared, gamma, s, ds[:, 1:] * per_a, dgamma[..., 1:] * per_a[:, None], l2)

@@ -68,7 +68,8 @@ class RebalancedForecast:
         sample = fit.data.sample
         held_codes = fit.data.codes[sample.held]
         rows = thinned(held_codes, SAMPLE_ROWS, FEWEST_SAMPLED)
-        Z, codes = sample.Z[rows], held_codes[rows]
+        Z = sample.Z[rows]
+        codes = held_codes[rows]
         self.sampled = np.bincount(codes)
 
         classes = Classes(Z, codes, row_weights(Z, codes))

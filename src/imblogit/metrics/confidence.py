@@ -77,7 +77,8 @@ def calibration(
     >>> round(calibration([1, 0, 0, 0], [0.25] * 4)["mse"], 4)
     0.1875
     """
-    table, confidence = reliability(labels, confidence, bins), np.asarray(confidence)
+    table = reliability(labels, confidence, bins)
+    confidence = np.asarray(confidence)
     noise = table.frequency * (1 - table.frequency) / np.maximum(table.n - 1, 1)
     squares = (table.confidence - table.frequency) ** 2 - noise
     return {

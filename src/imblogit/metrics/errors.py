@@ -66,8 +66,9 @@ def balanced_error(classes: pd.DataFrame) -> dict[str, float]:
 
 
 def jeffreys_interval(shares: Numbers, rows: Numbers) -> tuple[Array, Array]:
-    shapes = shares * rows + 0.5, (1 - shares) * rows + 0.5
-    low = np.where(shares > 0, np.minimum(betaincinv(*shapes, 0.025), shares), 0)
-    return low, np.where(
-        (shares < 1) & (rows > 0), np.maximum(betaincinv(*shapes, 0.975), shares), 1
-    )
+    """The 95% interval under Jeffreys's prior, widened to reach a share of 0 or 1."""
+    a = shares * rows + 0.5
+    b = (1 - shares) * rows + 0.5
+    low = np.where(shares > 0, np.minimum(betaincinv(a, b, 0.025), shares), 0)
+    high = np.where((shares < 1) & (rows > 0), np.maximum(betaincinv(a, b, 0.975), shares), 1)
+    return low, high

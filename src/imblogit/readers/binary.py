@@ -93,7 +93,8 @@ def from_frame(frame: pd.DataFrame, path: Path | str = "the DataFrame") -> Sheet
             table = table.assign(**{name: column.astype(str)}) if lengths.any() else table
             continue
         if (odd := np.flatnonzero(lengths != lengths.mode()[0])).size:
-            size, usual = lengths.iloc[odd[0]], lengths.mode()[0]
+            size = lengths.iloc[odd[0]]
+            usual = lengths.mode()[0]
             raise InputError(
                 f"{sheet.place(odd[0], name)} has {size} numbers, and most have {usual}."
             )

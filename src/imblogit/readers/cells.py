@@ -28,13 +28,17 @@ def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -
 
     def element(place: str) -> Any:
         first, _, second = place.partition("/")
-        found = getattr(cells, first)
+        element = getattr(cells, first)
         if second:
-            found = getattr(found, second) if first == "raw" else found[second]
-        if place in ("X", "raw/X") and cells.isbacked and is_lazy(found):
+            element = getattr(element, second) if first == "raw" else element[second]
+        if place in ("X", "raw/X") and cells.isbacked and is_lazy(element):
             return Stored(Path(cells.filename), place)
         # A lazy AnnData's tables are xarray's.
-        return found.to_memory() if hasattr(found, "to_memory") and not is_lazy(found) else found
+        return (
+            element.to_memory()
+            if hasattr(element, "to_memory") and not is_lazy(element)
+            else element
+        )
 
     return _sheet(path, places, element, layout)
 
@@ -104,7 +108,9 @@ def _sheet(
     if (place := names.get(name)) is None or (name == "X" and place != "X"):
         problem = unknown("matrix", name, places)
         raise InputError(f"{path}: {problem} Choose one with {option('matrix')}.")
-    X, obs, var = element(place), element("obs"), None
+    X = element(place)
+    obs = element("obs")
+    var = None
     if place.startswith("obsm"):
         features = as_ids(X.columns).tolist() if hasattr(X, "columns") else positional(X.shape[1])
     else:

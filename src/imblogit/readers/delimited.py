@@ -18,6 +18,7 @@ from imblogit.core.options import option
 from imblogit.readers.sheet import Sheet, loose, numbered, positional
 from imblogit.readers.tables import is_id_name
 
+# A title and a header lie within this many lines, with enough rows below to show the separator.
 _SAMPLE_LINES = 40
 # This many numbers are not all distinct integers, or all rising, in one row alone by chance.
 _BEYOND_CHANCE = 8
@@ -88,7 +89,9 @@ def read_delimited(
         named = any(loose(cell) in names and not _NUMBER.fullmatch(cell) for cell in header)
         has_header = named or _is_header(path, header, body)
     if not has_header:
-        line, body, header = line - 1, [header, *body], [str(i) for i in range(len(header))]
+        line = line - 1
+        body = [header, *body]
+        header = [str(i) for i in range(len(header))]
     elif body and all(len(cells) == len(header) + 1 for cells in body) and any(c[-1] for c in body):
         header = ["", *header]
 
@@ -161,12 +164,12 @@ def _header_row(sample: list[tuple[int, list[str]]], wanted: set[str]) -> int:
 
     def names_columns(i: int) -> bool:
         """A feature's name among numbers starts a row of a table that is the other way round."""
-        found = sum(loose(cell) in wanted for cell in rows[i])
+        known_names = sum(loose(cell) in wanted for cell in rows[i])
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in rows[i])
         return (
             filled[i] >= typical / 2
-            and found > 0
-            and (2 * numbers < filled[i] or 2 * found > filled[i])
+            and known_names > 0
+            and (2 * numbers < filled[i] or 2 * known_names > filled[i])
         )
 
     named = filter(names_columns, range(min(first + 5, len(rows))))

@@ -17,7 +17,8 @@ from imblogit.readers.delimited import read_delimited, read_text, separator_of
 from imblogit.readers.sheet import Layout, Sheet
 from imblogit.readers.tables import transposed
 
-PARQUET, SPREADSHEETS = (".parquet", ".pq"), (".xlsx", ".xlsm")
+PARQUET = (".parquet", ".pq")
+SPREADSHEETS = (".xlsx", ".xlsm")
 _UNREAD = (".xls", ".ods", ".rds", ".rda", ".rdata", ".loom", ".pkl", ".pickle", ".pt")
 
 

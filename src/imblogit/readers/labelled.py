@@ -111,7 +111,8 @@ def read_unlabelled(data: Any, layout: Layout, usual_id: str, features: Collecti
     sheet = read_sheet(data, layout, [n for n in (layout.id_column, usual_id) if n], features)
     if not layout.transpose:
         id_column = layout.id_column or (usual_id if usual_id and _has(sheet, usual_id) else None)
-        columns, known = sheet.annotations.columns, set(features)
+        columns = sheet.annotations.columns
+        known = set(features)
         named = with_ids(sheet, id_column, known)[0]
         in_rows = 0 if sheet.X is not None or named.ids is None else len(known & set(named.ids))
         turned = in_rows > len(known.intersection(columns)) and not all(map(str.isdigit, known))
@@ -128,9 +129,12 @@ def _suspects(sheet: Sheet) -> list[str]:
     if sheet.holds_genes or not isinstance(X := sheet.surveyed.sample, np.ndarray):
         return []
     rows = np.sort(X[:: len(X) // 500 + 1], axis=0)
-    whole = np.all(rows == np.round(rows), axis=0) & (np.ptp(rows, axis=0) > 0)
-    serial = whole & (np.count_nonzero(np.diff(rows, axis=0), axis=0) > len(rows) / 2)
-    for odd, how in ((whole, "hold whole numbers"), (serial, "have a number for nearly each row")):
+    integers = np.all(rows == np.round(rows), axis=0) & (np.ptp(rows, axis=0) > 0)
+    serial = integers & (np.count_nonzero(np.diff(rows, axis=0), axis=0) > len(rows) / 2)
+    for odd, how in (
+        (integers, "hold whole numbers"),
+        (serial, "have a number for nearly each row"),
+    ):
         if 0 < odd.mean() <= 0.5:
             names = listing(np.array(sheet.features, object)[odd])
             remedy = f"Remove any id or group with {option('drop')}."

@@ -45,7 +45,9 @@ def read_labels(source: Any, label: str | None, groups: str | None, header: bool
 
 def lined_up(labels: Sheet, sheet: Sheet) -> Sheet:
     """The labels in the order of the sheet's rows: by id if both have ids, or as they come."""
-    frame, rows, notes = labels.annotations, len(sheet.annotations), []
+    frame = labels.annotations
+    rows = len(sheet.annotations)
+    notes = []
     if labels.ids is not None and sheet.ids is not None:
         positions = _positions(labels, labels.ids, sheet, sheet.ids)
         if len(absent := sheet.ids[positions < 0]):
@@ -71,8 +73,8 @@ def name_the_columns(labels: Sheet, sheet: Sheet) -> bool:
     if labels.ids is None or sheet.X is not None or all(map(str.isdigit, labels.ids)):
         return False
     columns = set(map(as_in_r, sheet.annotations))
-    found = sum(as_in_r(name) in columns for name in labels.ids)
-    return 2 * found > min(len(labels.ids), len(columns))
+    shared = sum(as_in_r(name) in columns for name in labels.ids)
+    return 2 * shared > min(len(labels.ids), len(columns))
 
 
 def _positions(labels: Sheet, theirs: Array, sheet: Sheet, ours: Array) -> Array:
@@ -89,7 +91,8 @@ def _positions(labels: Sheet, theirs: Array, sheet: Sheet, ours: Array) -> Array
         )
     positions = index.get_indexer(ours)
     if positions.min() < 0:
-        spelt, respelt = index.map(as_in_r), pd.Index(ours).map(as_in_r)
+        spelt = index.map(as_in_r)
+        respelt = pd.Index(ours).map(as_in_r)
         if spelt.is_unique and respelt.nunique() == len(set(ours)):
             positions = spelt.get_indexer(respelt)
     if positions.max() < 0:

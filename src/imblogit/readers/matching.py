@@ -16,23 +16,25 @@ _ACCESSION = re.compile(r"(ENS[A-Z]*\d{6,})(\.\d+)?")
 
 def namings(sheet: Sheet) -> list[list[str]]:
     """The features' names and each `var` column that names them too, the most readable first."""
-    found = [list(sheet.annotations) if sheet.X is None else sheet.features]
+    lists = [list(sheet.annotations) if sheet.X is None else sheet.features]
     for name, column in [] if sheet.var is None else sheet.var.items():
         may_name = column.dtype.kind == "O" or "entrez" in str(name).casefold()
         if may_name and column.nunique() > len(column) / 2:
-            found.append(distinct(as_ids(column)))
-    return sorted(found, key=lambda names: (_numbered(names), _mostly(_ACCESSION.match, names)))
+            lists.append(distinct(as_ids(column)))
+    return sorted(lists, key=lambda names: (_numbered(names), _mostly(_ACCESSION.match, names)))
 
 
 def matched(sheet: Sheet, known: list[list[str]]) -> tuple[Sheet, Array]:
     """The checked sheet, and each known feature's column in it, or −1."""
     pairs = [(ours, theirs) for ours in known for theirs in namings(sheet)]
-    found = [_columns(*pair) for pair in pairs]
+    matches = [_columns(*pair) for pair in pairs]
     # Two files can number their genes alike and mean different ones, so numbers come last.
-    worded = [columns for columns, pair in zip(found, pairs, strict=True) if not _numbered(pair[0])]
+    worded = [
+        columns for columns, pair in zip(matches, pairs, strict=True) if not _numbered(pair[0])
+    ]
     worded = [columns for columns in worded if np.sum(columns >= 0) > 1]
-    best = max(worded or found, key=lambda columns: np.sum(columns >= 0))
-    ours, theirs = next(p for p, columns in zip(pairs, found, strict=True) if columns is best)
+    best = max(worded or matches, key=lambda columns: np.sum(columns >= 0))
+    ours, theirs = next(p for p, columns in zip(pairs, matches, strict=True) if columns is best)
     if ours == positional(len(ours)) != theirs == positional(len(theirs)):
         raise InputError(
             f"{sheet.path} has {len(theirs):,} unnamed features, and the model has {len(ours):,}."

@@ -81,7 +81,8 @@ class Sheet:
     def only(self, columns: Array) -> Self:
         """With the features at these positions."""
         var = None if self.var is None else self.var.iloc[columns]
-        X, features = Rows.of(self.X)[:, columns], [self.features[c] for c in columns]
+        X = Rows.of(self.X)[:, columns]
+        features = [self.features[c] for c in columns]
         return replace(self, X=X, features=features, var=var, survey=None)
 
     def take(self, rows: Array) -> Self:
@@ -98,12 +99,14 @@ class Sheet:
     def column_name(self, name: str) -> str:
         """The annotation called `name`, in any letter case if that is unambiguous."""
         columns = list(self.annotations)
-        found = [c for c in columns if c == name] or [c for c in columns if loose(c) == loose(name)]
-        if len(found) > 1:
-            raise InputError(f"{self.path} has {len(found)} columns called {name!r}.")
-        if not found:
+        matches = [c for c in columns if c == name] or [
+            c for c in columns if loose(c) == loose(name)
+        ]
+        if len(matches) > 1:
+            raise InputError(f"{self.path} has {len(matches)} columns called {name!r}.")
+        if not matches:
             raise InputError(f"{self.path}: {unknown('column', name, columns)}")
-        return found[0]
+        return matches[0]
 
     def text(self, name: str) -> Array:
         return as_text(self.annotations[self.column_name(name)])

@@ -14,9 +14,11 @@ class Stored:
     """It holds no open file, so it can be sent to a Dask worker that sees the same path."""
 
     def __init__(self, path: Path, place: str) -> None:
-        self.path, self.place = path.resolve(), place
+        self.path = path.resolve()
+        self.place = place
         with self._opened() as matrix:
-            self.shape, self.dtype = tuple(matrix.shape), matrix.dtype
+            self.shape = tuple(matrix.shape)
+            self.dtype = matrix.dtype
             self.format = getattr(matrix, "format", "csr")
             self.nnz = (matrix.group["data"] if hasattr(matrix, "group") else matrix).size
         if self.format == "csc":

@@ -12,7 +12,8 @@ from imblogit.core.rows import Rows, stacked
 # A matrix with no more stored values than this is loaded. Of a larger one a sample is, with at
 # most half as many and between these numbers of rows.
 LOADED = 1e7
-_FEWEST_ROWS, _MOST_ROWS = 200, 4000
+_FEWEST_ROWS = 200
+_MOST_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,13 @@ class Survey:
     @classmethod
     def _of_block(cls, X: Matrix, chosen: Array | slice, positions: Array) -> Self:
         values = X.data if sparse.issparse(X) else X
-        low, high, faults, first = values.min(initial=0), values.max(initial=0), 0, None
+        low = values.min(initial=0)
+        high = values.max(initial=0)
+        faults = 0
+        first = None
         if not np.isfinite([low, high]).all():
             entries = sparse.coo_array(X)
             at = np.flatnonzero(~np.isfinite(entries.data))
-            faults, first = (
-                len(at),
-                (positions[entries.row[at[0]]], entries.col[at[0]], entries.data[at[0]]),
-            )
+            faults = len(at)
+            first = (positions[entries.row[at[0]]], entries.col[at[0]], entries.data[at[0]])
         return cls(X if isinstance(chosen, slice) else X[chosen], low, high, faults, first)

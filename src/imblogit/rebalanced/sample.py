@@ -56,7 +56,8 @@ class Sample:
         searched = self.held
         first = originals_of(sketched(self.Z, self.units.surprise, limits[own]), own)
 
-        counts, sampled = np.bincount(codes), np.bincount(own)
+        counts = np.bincount(codes)
+        sampled = np.bincount(own)
         copies = np.bincount(own, first != np.arange(len(first)))
         # Both rows of a pair are in the sample with the square of its share.
         copy_share = copies / sampled**2 * counts

@@ -103,7 +103,8 @@ def _auc(margins: Array, own: Array, n_own: float, n_rest: float) -> _Estimate:
         """For each row of one side, the share of the other side that lies below it."""
         return (ranks[side] - rankdata(margins[side])) / np.sum(~side)
 
-    of_own, of_rest = placements(own), placements(~own)
+    of_own = placements(own)
+    of_rest = placements(~own)
     auc = of_own.mean()
     variance = of_own.var(ddof=1) / n_own + of_rest.var(ddof=1) / n_rest
     equivalent_rows = auc * (1 - auc) / variance if variance else np.inf

@@ -32,7 +32,8 @@ def balanced_threshold(
     """The z at which the smoothed balanced error of two classes is least."""
     scores = winsorised(scores, codes)
     z = scores[:, 1] - scores[:, 0]
-    low, high = z[codes == 0], z[codes == 1]
+    low = z[codes == 0]
+    high = z[codes == 1]
     if high.mean() <= low.mean() or not low.var() + high.var() > 0:
         return (low.mean() + high.mean()) / 2
     thresholds = np.linspace(low.mean(), high.mean(), _STEPS)

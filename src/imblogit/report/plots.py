@@ -81,7 +81,8 @@ def trade_off(pair: ClassPair) -> Panel:
 
 
 def shape(pair: ClassPair) -> Panel:
-    gaussian, observed = pair.quantiles.gaussian, pair.quantiles.observed
+    gaussian = pair.quantiles.gaussian
+    observed = pair.quantiles.observed
     reach = max(1.1 * observed.abs().max(), 2.5)
     return Panel(
         title=pair.name,

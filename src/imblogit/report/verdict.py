@@ -40,7 +40,8 @@ def notes(summary: Summary) -> list[str]:
 
 def _headlines(summary: Summary) -> list[str]:
     """The estimate comes first, unless a test set casts doubt on it."""
-    balanced, groups = summary.balanced_error, summary.data.groups
+    balanced = summary.balanced_error
+    groups = summary.data.groups
     rows = f"{summary.data.row_noun}s"
     new = f"on {rows} from a new {groups}" if groups else f"on new {rows}"
     estimate = (
@@ -90,7 +91,8 @@ def _warnings(summary: Summary) -> Iterator[str]:
 
 
 def _hardest_classes(summary: Summary) -> Iterator[str]:
-    classes, rows = summary.classes, f"{summary.data.row_noun}s"
+    classes = summary.classes
+    rows = f"{summary.data.row_noun}s"
     worst = classes.loc[classes.error.idxmax()]
     if worst.error > 0:
         rival = f", most often as {worst.rival}" if len(classes) > 2 else ""
@@ -129,7 +131,8 @@ def _rebalancing(summary: Summary) -> Iterator[str]:
 
 
 def _costs(summary: Summary) -> Iterator[str]:
-    classes, accuracy = summary.classes, summary.findings.objectives.accuracy
+    classes = summary.classes
+    accuracy = summary.findings.objectives.accuracy
     if accuracy["accuracy"] > accuracy[summary.objective]:
         fall = span(accuracy["accuracy"], accuracy[summary.objective])
         yield f"the share of all {summary.data.row_noun}s that are right falls from {fall}"

@@ -17,6 +17,7 @@ from imblogit.core.errors import PrecisionError
 from imblogit.core.matrices import dense, row_blocks, scatter, squared_lengths
 from imblogit.solvers.cholesky import cholesky, cholesky_solve, lapack_threads
 
+# Below this n·d², H takes under a tenth of a second in double precision.
 _COSTLY = 2e9
 # A trace of H under this many times λ bounds its condition, and so in single precision the error of
 # a leverage or a step by a thousandth.
@@ -36,7 +37,9 @@ class Design:
             f"Leaving out each of {n:,} rows of {d:,} features",
             "Select features, or use an embedding.",
         )
-        self.X, self.intercept, self.is_costly = X, intercept, n * d * d > costly
+        self.X = X
+        self.intercept = intercept
+        self.is_costly = n * d * d > costly
 
     @cached_property
     def gram(self) -> Array:
@@ -50,7 +53,9 @@ class Design:
         n, d = self.X.shape
         if W.ndim > 1:
             return SeveralOutputs(self, W, l2)
-        return (AmongRows if n <= d + 1 and l2 else AmongFeatures)(self, W, l2)
+        if n <= d + 1 and l2:
+            return AmongRows(self, W, l2)
+        return AmongFeatures(self, W, l2)
 
 
 class HatMatrix(ABC):
@@ -75,27 +80,35 @@ class OneOutput(HatMatrix):
         """∂b/∂u, for each row."""
 
     def without_each_row(self, u: Array, moves: Array) -> Array:
-        kept, W = self.one_less_leverage(), self.W
-        return (moves - (1 - kept) * np.divide(u, W, np.zeros(len(W)), where=W > 0)) / kept
+        kept = self.one_less_leverage()
+        u_over_W = np.divide(u, self.W, np.zeros(len(u)), where=self.W > 0)
+        return (moves - (1 - kept) * u_over_W) / kept
 
 
 class AmongRows(OneOutput):
     """On the rows with W > 0, through B = λI + √W·XXᵀ·√W. Other rows must have u = 0."""
 
     def __init__(self, design: Design, W: Array, l2: float) -> None:
-        self.design, self.l2, self.rows = design, l2, np.flatnonzero(W)
-        self.W, self.roots = W, np.sqrt(W[self.rows])
+        self.design = design
+        self.l2 = l2
+        self.rows = np.flatnonzero(W)
+        self.W = W
+        self.roots = np.sqrt(W[self.rows])
         gram = design.gram.take(self.rows, axis=0).take(self.rows, axis=1)
-        # With an intercept, a constant added to XXᵀ changes nothing, and keeps B definite.
-        gram += design.intercept * gram.trace() / len(gram) ** 2
+        if design.intercept:
+            # A constant added to XXᵀ then changes nothing, and keeps B definite.
+            gram += gram.trace() / len(gram) ** 2
         gram *= self.roots
         gram *= self.roots[:, None]
         self.factor = _factor(gram, l2)
-        self.B_inv_root_W = cholesky_solve(self.factor, self.roots) * design.intercept
+        self.B_inv_root_W = np.zeros(len(self.roots))
+        if design.intercept:
+            self.B_inv_root_W = cholesky_solve(self.factor, self.roots)
         self.total_W = self.B_inv_root_W @ self.roots or np.inf
 
     def step(self, u: Array, slope: Array) -> tuple[Array, float]:
-        X, rows = self.design.X, self.rows
+        X = self.design.X
+        rows = self.rows
         target = u[rows] / self.roots + self.roots * (X @ slope)[rows]
         db = self.B_inv_root_W @ target / self.total_W
         dual = np.zeros(len(u))
@@ -103,7 +116,8 @@ class AmongRows(OneOutput):
         return dual @ X - slope, db
 
     def one_less_leverage(self) -> Array:
-        inverse, kept = _inverse(self.factor), np.ones(self.design.X.shape[0])
+        inverse = _inverse(self.factor)
+        kept = np.ones(self.design.X.shape[0])
         diagonal = np.einsum("ij,ij->j", inverse, inverse) - self.B_inv_root_W**2 / self.total_W
         kept[self.rows] = self.l2 * diagonal
         return kept
@@ -118,14 +132,18 @@ class AmongFeatures(OneOutput):
     """The same, through λI + the weighted scatter of X about its weighted mean."""
 
     def __init__(self, design: Design, W: Array, l2: float) -> None:
-        self.design, self.l2, self.W = design, l2, W
+        self.design = design
+        self.l2 = l2
+        self.W = W
         self.total_W = W.sum() if design.intercept else np.inf
         total = W @ design.X
         self.centre = total / self.total_W
-        X, self.dtype = design.X, np.dtype(float)
+        X = design.X
+        self.dtype = np.dtype(float)
         if design.is_costly and W @ squared_lengths(X) < _WELL_CONDITIONED * l2:
-            X, self.dtype = design.single, design.single.dtype
-        outer = np.outer(*(each.astype(self.dtype) for each in (total, self.centre)))
+            X = design.single
+            self.dtype = design.single.dtype
+        outer = np.outer(total.astype(self.dtype), self.centre.astype(self.dtype))
         self.factor = _factor(scatter(X, W) - outer, l2)
 
     def step(self, u: Array, slope: Array) -> tuple[Array, float]:
@@ -134,10 +152,12 @@ class AmongFeatures(OneOutput):
         return dw, u.sum() / self.total_W - self.centre @ dw
 
     def one_less_leverage(self) -> Array:
-        inverse, kept = _inverse(self.factor), 1 - self.W / self.total_W
+        inverse = _inverse(self.factor)
+        kept = 1 - self.W / self.total_W
         rows = np.flatnonzero(self.W)
         X = self.design.X if self.dtype == float else self.design.single
-        X, trmm = X if len(rows) == len(kept) else X[rows], blas.get_blas_funcs("trmm", [inverse])
+        X = X if len(rows) == len(kept) else X[rows]
+        trmm = blas.get_blas_funcs("trmm", [inverse])
         for part in row_blocks(X):
             centred = dense(X[part], self.dtype) - self.centre.astype(self.dtype)
             with lapack_threads(len(inverse)):
@@ -154,13 +174,15 @@ class SeveralOutputs(HatMatrix):
     """With an m × m curvature for each row of a dense X. H has m × m blocks of features."""
 
     def __init__(self, design: Design, W: Array, l2: float) -> None:
-        (n, d), m = design.X.shape, W.shape[1]
+        n, d = design.X.shape
+        m = W.shape[1]
         memory.require(
             8 * (3 * (m * (d + 1)) ** 2 + 4 * n * (m**2 + d)),
             f"Leaving rows out of a softmax of {m + 1:,} classes and {d:,} dimensions",
             "Select features, or use RebalancedClassifier.",
         )
-        self.W, self.l2 = W, l2
+        self.W = W
+        self.l2 = l2
         # Without an intercept, its column is empty and its penalty holds it at 0.
         self.rows = np.column_stack([design.X, np.full(n, float(design.intercept))])
         hessian = np.empty((m, d + 1, m, d + 1))
@@ -176,7 +198,8 @@ class SeveralOutputs(HatMatrix):
         return change[:-1], change[-1]
 
     def without_each_row(self, u: Array, moves: Array) -> Array:
-        (n, p), m = self.rows.shape, u.shape[1]
+        n, p = self.rows.shape
+        m = u.shape[1]
         with lapack_threads(len(self.factor)):
             inverse = lapack.dpotri(self.factor, lower=True)[0]
         inverse = (np.tril(inverse) + np.tril(inverse, -1).T).reshape(m, p, m, p)
@@ -189,7 +212,8 @@ class SeveralOutputs(HatMatrix):
 
 def _factor(matrix: Array, l2: Numbers) -> Array:
     matrix.flat[:: len(matrix) + 1] += l2 + 1e-14 * matrix.diagonal()
-    if (factor := cholesky(matrix)) is None:
+    factor = cholesky(matrix)
+    if factor is None:
         raise PrecisionError("The penalty is too weak beside these features. Raise it.")
     return factor
 

@@ -17,7 +17,8 @@ def logistic_loss(y: Array) -> Loss:
     def loss(logits: Array) -> tuple[Array, Array, Array]:
         margins = y * logits
         # The usual p·(1 − p) would round to 0 for well-fitted rows, at the processor's whim.
-        wrong, right = expit(-margins), expit(np.maximum(margins, -30))
+        wrong = expit(-margins)
+        right = expit(np.maximum(margins, -30))
         return -log_expit(margins), y * wrong, wrong * right
 
     return loss

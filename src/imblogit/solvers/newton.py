@@ -3,7 +3,8 @@
     minimise λ‖w‖² / 2 + Σ weight·ℓ(f),   f = Xw + b
 
 X is n × d. For one output f has n entries and w has d; for m, they are n × m and d × m. With
-u = −weight·ℓ′(f) and W = weight·ℓ″(f), the optimum has λw = Xᵀu.
+u = −weight·ℓ′(f) and W = weight·ℓ″(f), the optimum has λw = Xᵀu. The left-out step is that of
+Rahnama Rad and Maleki (2020).
 """
 
 from dataclasses import dataclass
@@ -17,9 +18,11 @@ from imblogit.solvers.hat_matrix import Design, HatMatrix
 from imblogit.solvers.losses import Loss
 
 # One step is too few for a row whose absence lowers the objective by this share. It is refitted.
+# The share was chosen by hand.
 _PIVOTAL = 0.025
 # The limit on refits: as many as take this many operations for a step each, or this few.
-_WORK, _FEWEST_REFITS = 1e10, 3
+_WORK = 1e10
+_FEWEST_REFITS = 3
 
 
 @dataclass(frozen=True)
@@ -52,15 +55,21 @@ def minimise(
 
     def descent(length: float) -> float:
         """How fast the objective falls, that far along the present step."""
-        u = (loss(logits + length * df)[1].T * weights).T
+        _, u, _ = loss(logits + length * df)
+        u = _by_row(weights, u)
         return np.vdot(u, df) - l2 * np.vdot(slope + length * dw, dw)
 
     def derivatives(logits: Array) -> tuple[Array, Array]:
-        u, W = ((each.T * weights).T for each in loss(logits)[1:])
+        _, u, W = loss(logits)
+        u = _by_row(weights, u)
+        W = _by_row(weights, W)
         # With no row short of its margin, any curvature gives a step that shrinks the slope.
         return u, W if W.any() else W + 1
 
-    value, previous, stalls, hat_matrix = objective(slope, logits), np.inf, 0, None
+    value = objective(slope, logits)
+    previous = np.inf
+    stalls = 0
+    hat_matrix = None
     while True:
         u, W = derivatives(logits)
         if hat_matrix is None or not np.array_equal(W, hat_matrix.W):
@@ -68,15 +77,19 @@ def minimise(
         dw, db = hat_matrix.step(u, slope)
         df = X @ dw + db
         size = np.max(np.abs(df) / np.maximum(np.abs(logits), 1))
-        decrement, before, length = descent(0), value, 1.0
+        decrement = descent(0)
+        before = value
+        length = 1.0
         if objective(slope + dw, logits + df) > before and descent(1) < 0 < decrement:
             # Unlike halving the step, this goes past the kink at which a far row enters.
             length = brentq(descent, 0, 1, xtol=1e-300, rtol=1e-9, disp=False)
-        slope, intercept = slope + length * dw, intercept + length * db
+        slope = slope + length * dw
+        intercept = intercept + length * db
         logits = logits + length * df
         value = objective(slope, logits)
         # One step without gain may only have brought a far row to its kink.
-        stalls = 0 if value < before * (1 - 1e-13) or size < previous / 2 else stalls + 1
+        has_gained = value < before * (1 - 1e-13) or size < previous / 2
+        stalls = 0 if has_gained else stalls + 1
         if size < tolerance or (stalls and decrement < 1e-9 * value):
             return Optimum(slope, intercept, logits, value, *derivatives(logits), hat_matrix)
         if stalls > 2 or not value > 1e-200:
@@ -97,15 +110,22 @@ def left_out(design: Design, loss: Loss, weights: Array, codes: Array, fit: Opti
     A_u = np.empty(fit.logits.shape)
     for code in range(codes.max() + 1):
         own = codes == code
-        dw, db = fit.hat_matrix.step((fit.u.T * own).T, np.zeros(fit.slope.shape))
+        dw, db = fit.hat_matrix.step(_by_row(own, fit.u), np.zeros(fit.slope.shape))
         A_u[own] = (design.X @ dw + db)[own]
-    moves = fit.hat_matrix.without_each_row((fit.u.T * (1 + rho)).T, (A_u.T * rho).T)
+    moves = fit.hat_matrix.without_each_row(_by_row(1 + rho, fit.u), _by_row(rho, A_u))
     logits = fit.logits + moves
     drops = -(fit.u * moves).reshape(len(codes), -1).sum(axis=1) / 2
-    most = max(int(_WORK / len(codes) / min(fit.logits.size, fit.slope.size) ** 2), _FEWEST_REFITS)
-    for row in np.argsort(-drops)[: min(np.sum(drops > _PIVOTAL * fit.value), most)]:
+    work_per_step = len(codes) * min(fit.logits.size, fit.slope.size) ** 2
+    affordable = max(int(_WORK / work_per_step), _FEWEST_REFITS)
+    pivotal = np.sum(drops > _PIVOTAL * fit.value)
+    for row in np.argsort(-drops)[: min(pivotal, affordable)]:
         others = weights * (1 + rho[row] * (codes == codes[row]))
         others[row] = 0
         start = fit.slope, fit.intercept
         logits[row] = minimise(design, loss, others, start=start, tolerance=0.05).logits[row]
     return logits
+
+
+def _by_row(factors: Array, values: Array) -> Array:
+    """Each row's values times its factor, whatever further axes they have."""
+    return (values.T * factors).T

@@ -1,6 +1,6 @@
 """How training moves the logits of a row of one of K classes.
 
-Logits z (P × (K − 1)) are in an orthonormal basis of the scores that sum to 0, and the row's leads
+Logits z (P × (K − 1)) are in an orthonormal basis of the scores that sum to 0, and a row's margins
 over the other classes are z·Aᵀ. Training takes z to
 
     p = argmin loss(p) + (p − z)ᵀV⁻¹(p − z) / 2,   that is p = z + uV with u = αA
@@ -12,17 +12,20 @@ import numpy as np
 
 from imblogit.core.arrays import Array
 
-_TOLERANCE, _MOST_STEPS = 1e-9, 200
+# A hundredth of the tolerance of the equations that these solutions enter.
+_TOLERANCE = 1e-9
+_MOST_STEPS = 200
 
 
-def hard_margin(leads: Array, B: Array, alpha: Array) -> Array:
-    """The α ≥ 0 that projects onto the corner where each lead, leads + αB, is 1 or more.
+def hard_margin(margins: Array, B: Array, alpha: Array) -> Array:
+    """The α ≥ 0 that projects onto the corner where each margin, margins + αB, is 1 or more.
 
     B is AVAᵀ. Gauss and Seidel's sweeps start from the given α.
     """
     alpha, rows = alpha.copy(), np.arange(len(alpha))
     for _ in range(10 * _MOST_STEPS):
-        own, shortfall = alpha[rows].T.copy(), (1 - leads[rows]).T.copy()
+        own = alpha[rows].T.copy()
+        shortfall = (1 - margins[rows]).T.copy()
         before = own.copy()
         for j, column in enumerate(B):
             own[j] = np.maximum(own[j] + (shortfall[j] - column @ own) / column[j], 0)
@@ -35,9 +38,11 @@ def hard_margin(leads: Array, B: Array, alpha: Array) -> Array:
     return alpha
 
 
-def softmax(leads: Array, B: Array, moved: Array) -> tuple[Array, Array]:
-    """α and the training leads, by damped Newton steps from the guess `moved`."""
-    moved, rows, metric = moved.copy(), np.arange(len(leads)), np.linalg.inv(B)
+def softmax(margins: Array, B: Array, moved: Array) -> tuple[Array, Array]:
+    """α and the training margins, by damped Newton steps from the guess `moved`."""
+    moved = moved.copy()
+    rows = np.arange(len(margins))
+    metric = np.linalg.inv(B)
 
     def objective(p: Array, z: Array) -> tuple[Array, Array]:
         # From the odds against the row's own class, so that a loss of 1e-20 keeps its digits.
@@ -47,7 +52,8 @@ def softmax(leads: Array, B: Array, moved: Array) -> tuple[Array, Array]:
         return loss + np.sum((p - z) @ metric * (p - z), axis=1) / 2, np.exp(-p - loss[:, None])
 
     for _ in range(_MOST_STEPS):
-        p, z = moved[rows], leads[rows]
+        p = moved[rows]
+        z = margins[rows]
         value, alpha = objective(p, z)
         hessian = metric + alpha[:, :, None] * (np.eye(len(B)) - alpha[:, None])
         step = np.linalg.solve(hessian, (alpha - (p - z) @ metric)[..., None])[..., 0]
@@ -57,4 +63,4 @@ def softmax(leads: Array, B: Array, moved: Array) -> tuple[Array, Array]:
         moved[rows] = p + step
         if not len(rows := rows[sizes**2 > _TOLERANCE]):
             break
-    return objective(moved, leads)[1], moved
+    return objective(moved, margins)[1], moved

@@ -94,7 +94,8 @@ def anisotropic(
     >>> round(float(anisotropic(0.15, [1.75] + [0] * 399, [1] * 400, n=1000).kappa), 4)
     0.9447
     """
-    (mean,), (eigenvalues,) = checked(mean=mean), checked(eigenvalues=eigenvalues)
+    (mean,) = checked(mean=mean)
+    (eigenvalues,) = checked(eigenvalues=eigenvalues)
     if mean.ndim != 1 or mean.shape != eigenvalues.shape or not mean.size:
         raise InputError(
             "mean and eigenvalues must be vectors of one length; "
@@ -127,21 +128,24 @@ def anisotropic(
         equations = Equations(spectrum, hard_margin_loss, shares, 1)
         if not hard:
             equations = Equations(spectrum, logistic_loss, shares, penalty[at], (weight[at], 1))
-        found = equations.solve()
-        length = spectrum.slope_length(found.a, equations.l2, found.U, found.squares)
+        solution = equations.solve()
+        length = spectrum.slope_length(solution.a, equations.l2, solution.U, solution.squares)
         solutions[at] = (
-            found.m.mean(),
-            found.sigma[0],
-            -np.diff(found.m)[0] / 2,
-            found.gamma[0],
+            solution.m.mean(),
+            solution.sigma[0],
+            -np.diff(solution.m)[0] / 2,
+            solution.gamma[0],
             length,
         )
     signal, spread, beta0, gamma, norm = np.moveaxis(solutions, -1, 0)
     kappa = np.nan * norm
     if hard:
         kappa = 2 / (1 + tau) / norm
-        signal, spread, beta0 = signal / norm, spread / norm, (beta0 + 1) / norm - kappa
-        norm, gamma = norm / norm, np.nan * gamma
+        signal = signal / norm
+        spread = spread / norm
+        beta0 = (beta0 + 1) / norm - kappa
+        norm = norm / norm
+        gamma = np.nan * gamma
     rho = signal / (norm * np.linalg.norm(mean)) if mean.any() else 0 * signal
     errors = class_errors(signal, beta0, spread)
     return AnisotropicLimit(signal, spread, rho, beta0, norm, kappa, gamma, **errors)

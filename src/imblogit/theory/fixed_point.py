@@ -30,7 +30,9 @@ _SIGNS = np.array([1.0, -1.0])
 
 def logistic_loss(mean: Array, spread: Array, gamma: Array) -> tuple[Array, Array, Array]:
     """Integrates over the training margin, where the integrand is explicit and smooth."""
-    mean, spread, gamma = mean[..., None], spread[..., None], gamma[..., None]
+    mean = mean[..., None]
+    spread = spread[..., None]
+    gamma = gamma[..., None]
     normal = unchecked_prox(mean + spread * gaussian.NORMAL_EDGES, gamma)
     # The loss bends at 0, and the prox where its displacement equals the spread.
     bend = np.log1p(gamma / spread)
@@ -95,7 +97,8 @@ class Equations:
             U = 2 / (s + np.sum((gamma + self.softness) / n))
             beta0 = _SIGNS @ (-U * (gamma + self.softness) / n) / 2
         else:
-            U, beta0 = n.prod() / n.sum(), np.log(n[0] / n[1])
+            U = n.prod() / n.sum()
+            beta0 = np.log(n[0] / n[1])
         sigma = np.sqrt(-(U**2) * (ds + dgamma @ (1 / self.counts)))
         spread = np.sqrt(sigma.prod())
         shrink = 1 if self.loss is hard_margin_loss else min(1, 2 / spread)
@@ -116,7 +119,9 @@ class Equations:
         return replace(self, l2=self.l2 + strong * 1e-20 * np.expm1(np.log(1e20) * ease))
 
     def _follow(self, smallest_stride: float) -> Array:
-        ease, stride, easy = 1.0, 0.1, self._eased(1.0)
+        ease = 1.0
+        stride = 0.1
+        easy = self._eased(1.0)
         unknowns = easy._newton(easy._start())
         while unknowns is not None and stride > smallest_stride:
             harder = max(ease - stride, 0.0)
@@ -126,13 +131,16 @@ class Equations:
             elif harder == 0:
                 return moved
             else:
-                unknowns, ease, stride = moved, harder, 1.5 * stride
+                unknowns = moved
+                ease = harder
+                stride = 1.5 * stride
         raise PrecisionError("The limit's equations could not be solved in double precision.")
 
     def _newton(self, unknowns: Array) -> Array | None:
         """Damped Newton steps; one vectorised evaluation gives the residual and its Jacobian."""
         probes = np.vstack([np.zeros(6), 1e-7 * np.eye(6)])
-        step, worst = np.zeros(6), np.inf
+        step = np.zeros(6)
+        worst = np.inf
         for _ in range(40):
             residuals = self._evaluate(unknowns + step + probes)[0]
             size = float(np.linalg.norm(residuals[0]))
@@ -142,7 +150,8 @@ class Equations:
                 if np.abs(step := step / 2).max() < 1e-3 * min(worst, 1):
                     return None
                 continue
-            unknowns, worst = unknowns + step, size
+            unknowns = unknowns + step
+            worst = size
             jacobian = (residuals[1:] - residuals[0]).T / 1e-7
             step = -np.linalg.lstsq(jacobian, residuals[0])[0]
             if np.abs(step).max() < 1e-8 and size < 1e-7:
@@ -156,11 +165,15 @@ class Equations:
         The unknowns are the geometry's two, log σ, and the signal and intercept in units of σ.
         """
         a, gamma, s, ds, dgamma = self.geometry.at(unknowns[:, :2], self.l2)
-        sigma, spread = np.exp(unknowns[:, 2:4]), np.exp(unknowns[:, 2:4].mean(axis=1))
-        signal, beta0 = unknowns[:, 4] * spread, unknowns[:, 5] * (1 + spread)
-        m, n = signal[:, None] + _SIGNS * beta0[:, None], self.counts * self.weights
+        sigma = np.exp(unknowns[:, 2:4])
+        spread = np.exp(unknowns[:, 2:4].mean(axis=1))
+        signal = unknowns[:, 4] * spread
+        beta0 = unknowns[:, 5] * (1 + spread)
+        m = signal[:, None] + _SIGNS * beta0[:, None]
+        n = self.counts * self.weights
         u, u_squared, A = self.loss(m, sigma, gamma * self.weights + self.softness)
-        U, squares = u @ n / 2, u_squared * n * self.weights
+        U = u @ n / 2
+        squares = u_squared * n * self.weights
         variances = -(U**2)[:, None] * ds - np.einsum("pkj,pj->pk", dgamma, squares)
         residuals = [
             np.log(n * A / a),

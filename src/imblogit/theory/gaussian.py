@@ -61,7 +61,8 @@ def panel_rule(edges: Array) -> tuple[Array, Array]:
 
 def class_errors(signal: Numbers, beta0: Numbers, spread: Numbers = 1.0) -> dict[str, Numbers]:
     """Test errors of a logit that is N(Y·signal + beta0, spread²) in class Y."""
-    minority, majority = ndtr((-signal - beta0) / spread), ndtr((-signal + beta0) / spread)
+    minority = ndtr((-signal - beta0) / spread)
+    majority = ndtr((-signal + beta0) / spread)
     return {
         "err_minority": minority,
         "err_majority": majority,

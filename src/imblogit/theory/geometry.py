@@ -38,18 +38,15 @@ class Spectrum(Geometry):
     """
 
     def __init__(self, eigenvalues: Array, multiplicities: Array, gap_squares: Array) -> None:
-        self.eigenvalues, self.multiplicities, self.gap_squares = (
-            eigenvalues,
-            multiplicities,
-            gap_squares,
-        )
-        self.traces, self.largest = (
-            eigenvalues @ multiplicities,
-            eigenvalues.max() + gap_squares.sum(),
-        )
+        self.eigenvalues = eigenvalues
+        self.multiplicities = multiplicities
+        self.gap_squares = gap_squares
+        self.traces = eigenvalues @ multiplicities
+        self.largest = eigenvalues.max() + gap_squares.sum()
 
     def at(self, t: Array, l2: float) -> Values:
-        e, a = self.eigenvalues, np.exp(t)
+        e = self.eigenvalues
+        a = np.exp(t)
         inverse = 1 / (l2 + a @ e)
         dgamma = -(inverse[:, None] ** 2 * e * self.multiplicities) @ e.T
         ds = -(inverse**2 * self.gap_squares) @ e.T
@@ -64,22 +61,24 @@ class Matrices(Geometry):
     """Any two `covariances` (2 × d × d). Each point costs a few products of that size."""
 
     def __init__(self, covariances: Array, gap: Array) -> None:
-        self.covariances, self.gap = covariances, gap
+        self.covariances = covariances
+        self.gap = gap
         self.traces = np.trace(covariances, axis1=1, axis2=2)
         self.largest = np.linalg.norm(covariances, axis=(1, 2)).max() + gap @ gap
 
     def at(self, t: Array, l2: float) -> Values:
         points, which = np.unique(np.exp(np.clip(t, -200, 200)), axis=0, return_inverse=True)
-        found = []
+        by_point = []
         for a in points:
             inverse = np.linalg.inv(
                 l2 * np.eye(len(self.gap)) + np.tensordot(a, self.covariances, 1)
             )
-            products, w = self.covariances @ inverse, inverse @ self.gap
-            gamma, dgamma = (
-                np.einsum("kii->k", products),
-                -np.einsum("kab,jba->kj", products, products),
-            )
-            found.append((a, gamma, w @ self.gap, -self.covariances @ w @ w, dgamma))
-        a, gamma, s, ds, dgamma = (np.array(values)[which] for values in zip(*found, strict=True))
+            products = self.covariances @ inverse
+            w = inverse @ self.gap
+            gamma = np.einsum("kii->k", products)
+            dgamma = -np.einsum("kab,jba->kj", products, products)
+            by_point.append((a, gamma, w @ self.gap, -self.covariances @ w @ w, dgamma))
+        a, gamma, s, ds, dgamma = (
+            np.array(values)[which] for values in zip(*by_point, strict=True)
+        )
         return a, gamma, s, ds, dgamma

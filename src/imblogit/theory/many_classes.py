@@ -13,8 +13,9 @@ from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.theory import corner
 from imblogit.theory.arguments import checked
-from imblogit.theory.many_equations import TOLERANCE, System, leads_of
+from imblogit.theory.many_equations import TOLERANCE, System, margin_matrix
 
+# With this many classes, the quadrature's error reaches 0.01.
 MOST_CLASSES = 20
 
 
@@ -73,12 +74,14 @@ class MulticlassLimit:
         ndarray of shape (n_rows, K)
             Their training logits.
         """
-        z, A = np.atleast_2d(test_logits), leads_of(np.eye(len(self.errors)), k)
-        leads, B = z @ A.T, A @ self.strength @ A.T
+        z = np.atleast_2d(test_logits)
+        A = margin_matrix(np.eye(len(self.errors)), k)
+        margins = z @ A.T
+        B = A @ self.strength @ A.T
         if np.isfinite(self.margin_mass[k]):
-            alpha = corner.hard_margin(leads, B, np.zeros(leads.shape))
+            alpha = corner.hard_margin(margins, B, np.zeros(margins.shape))
         else:
-            alpha = corner.softmax(leads, B, np.maximum(leads, np.log1p(B.max())))[0]
+            alpha = corner.softmax(margins, B, np.maximum(margins, np.log1p(B.max())))[0]
         return z + alpha @ A @ self.strength
 
 
@@ -120,18 +123,23 @@ def multiclass(
     >>> multiclass([400, 150, 50], means, delta=1.5, l2=2 / 600).errors.round(2).tolist()
     [0.08, 0.29, 0.8]
     """
-    (shares,), (means,) = checked(shares=shares), checked(mean=means)
+    (shares,) = checked(shares=shares)
+    (means,) = checked(mean=means)
     delta, penalty = map(float, checked(delta=delta, l2=l2 or 0))
     if shares.ndim != 1 or means.ndim != 2 or len(means) != len(shares):
         raise InputError("shares and means each need one entry for each class.")
-    if not 2 <= (K := len(shares)) <= MOST_CLASSES:
+    K = len(shares)
+    if not 2 <= K <= MOST_CLASSES:
         raise InputError(f"multiclass takes 2 to {MOST_CLASSES} classes; got {K}.")
-    centre, hard = means.mean(axis=0), l2 is None
+    centre = means.mean(axis=0)
+    hard = l2 is None
     system = System(delta * shares / shares.sum(), (means - centre) @ (means - centre).T, hard)
     state = system.solve(delta * penalty)
     logits, Q, V = system.unpacked(state)
-    basis, edges = helmert(K), system.edge_mass()
-    test_means, covariance = logits @ basis, basis.T @ Q @ basis
+    basis = helmert(K)
+    edges = system.edge_mass()
+    test_means = logits @ basis
+    covariance = basis.T @ Q @ basis
     errors = _outside(test_means, covariance, 0)
     # The same with other nodes shows how much the nodes matter.
     other_logits, other_Q, _ = system.unpacked(system.with_other_nodes(state))
@@ -139,25 +147,25 @@ def multiclass(
     shift = _balancing_shift(logits, Q, system.G, system.w)
     intercepts = (logits.mean(axis=0) - (means - centre) @ centre @ system.U @ V) @ basis
     return MulticlassLimit(
-        errors,
-        errors.mean(),
-        2 * np.abs(errors - again).max() + TOLERANCE,
-        test_means,
-        covariance,
-        intercepts,
-        shift,
-        _outside(test_means + shift, covariance, 0),
-        _outside(test_means, covariance, 1) if hard else np.full(K, np.nan),
-        edges if hard else np.full((K, K), np.nan),
-        basis.T @ V @ basis,
+        errors=errors,
+        err_balanced=errors.mean(),
+        integration_error=2 * np.abs(errors - again).max() + TOLERANCE,
+        test_means=test_means,
+        test_covariance=covariance,
+        intercepts=intercepts,
+        balancing_shift=shift,
+        balanced_errors=_outside(test_means + shift, covariance, 0),
+        margin_mass=_outside(test_means, covariance, 1) if hard else np.full(K, np.nan),
+        edge_mass=edges if hard else np.full((K, K), np.nan),
+        strength=basis.T @ V @ basis,
     )
 
 
 def _outside(means: Array, covariance: Array, level: float, seed: int = 0) -> Array:
-    """For each class, the chance that one of its leads is below the level, by Genz's method."""
+    """For each class, the chance that one of its margins is below the level, by Genz's method."""
     inside = []
     for k, mean in enumerate(means):
-        A = leads_of(np.eye(len(means)), k)
+        A = margin_matrix(np.eye(len(means)), k)
         law = stats.multivariate_normal(
             cov=A @ covariance @ A.T, seed=seed, maxpts=20_000, allow_singular=True
         )
@@ -167,7 +175,8 @@ def _outside(means: Array, covariance: Array, level: float, seed: int = 0) -> Ar
 
 def _balancing_shift(logits: Array, Q: Array, G: Array, w: Array) -> Array:
     """On the nodes G, with the decision blurred by a tenth of a deviation so that it is smooth."""
-    basis, unit = helmert(len(logits)), np.sqrt(np.trace(Q) / len(Q)) / 10
+    basis = helmert(len(logits))
+    unit = np.sqrt(np.trace(Q) / len(Q)) / 10
     scores = (logits[:, None] + G @ np.linalg.cholesky(Q).T) @ basis / unit
     own = np.eye(len(logits))
 
@@ -178,7 +187,7 @@ def _balancing_shift(logits: Array, Q: Array, G: Array, w: Array) -> Array:
         return np.log(error), -10 * np.einsum("kp,kpj->j", right * w, own[:, None] - p) / error
 
     # From the boundaries that lie midway between the classes.
-    mean_leads = np.diagonal(logits @ basis)[:, None] - logits @ basis
-    start = (mean_leads.T - mean_leads).mean(axis=1) / 2 / unit / 10
+    mean_margins = np.diagonal(logits @ basis)[:, None] - logits @ basis
+    start = (mean_margins.T - mean_margins).mean(axis=1) / 2 / unit / 10
     shift = 10 * unit * minimize(log_error, start, jac=True, method="L-BFGS-B").x
     return shift - shift.mean()

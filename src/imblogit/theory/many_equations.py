@@ -21,15 +21,18 @@ from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.theory import corner
 
-TOLERANCE, _ROUGH = 1e-7, 0.2
-_MOST_ROUNDS, _MEMORY = 120, 6
+# The iteration's settings were chosen by hand. They decide its speed, and not its fixed point.
+TOLERANCE = 1e-7
+_ROUGH = 0.2
+_MOST_ROUNDS = 120
+_MEMORY = 6
 # The penalty is lowered by this factor at a time, each solution starting the next.
 _STRIDE = 300
 # Past these sizes of Q and V, the fit has diverged.
 _LARGEST = 1e6, 1e35
 
 
-def leads_of(corners: Array, k: int) -> Array:
+def margin_matrix(corners: Array, k: int) -> Array:
     """A, given each class's own direction as a row of `corners`."""
     return corners[k] - np.delete(corners, k, axis=0)
 
@@ -38,9 +41,13 @@ class System:
     """A state is m + b (K × (K − 1)) in units of Q's size, and the logarithms of Q and V."""
 
     def __init__(self, counts: Array, gram: Array, hard: bool) -> None:
-        self.n, self.gram, self.hard, self.K = counts, gram, hard, len(counts)
-        self.A = [leads_of(helmert(self.K).T, k) for k in range(self.K)]
-        self.U, self.l2 = np.zeros((self.K, self.K - 1)), 1.0
+        self.n = counts
+        self.gram = gram
+        self.hard = hard
+        self.K = len(counts)
+        self.A = [margin_matrix(helmert(self.K).T, k) for k in range(self.K)]
+        self.U = np.zeros((self.K, self.K - 1))
+        self.l2 = 1.0
         self._use_nodes(0)
 
     def solve(self, l2: float) -> Array:
@@ -95,23 +102,32 @@ class System:
         else:
             half = ndtri(Sobol(m, rng=seed).random(2048 if m < 8 else 512))
             half = half @ _spectral(lambda v: v**-0.5, half.T @ half / len(half))
-            G, w = np.vstack([half, -half]), np.ones(2 * len(half))
-        self.G, self.w, self._guesses = G, w / w.sum(), [np.zeros(G.shape)] * self.K
+            G = np.vstack([half, -half])
+            w = np.ones(2 * len(half))
+        self.G = G
+        self.w = w / w.sum()
+        self._guesses = [np.zeros(G.shape)] * self.K
 
     def _round(self, state: Array) -> Array:
-        (logits, Q, V), K, m = self.unpacked(state), self.K, self.K - 1
-        root, slopes, squares = _spectral(np.sqrt, Q), [], np.zeros((m, m))
+        logits, Q, V = self.unpacked(state)
+        K = self.K
+        m = self.K - 1
+        root = _spectral(np.sqrt, Q)
+        slopes = []
+        squares = np.zeros((m, m))
         for k, A in enumerate(self.A):
-            leads, B = (logits[k] + self.G @ root) @ A.T, A @ V @ A.T
+            margins = (logits[k] + self.G @ root) @ A.T
+            B = A @ V @ A.T
             if self.hard:
-                alpha = self._guesses[k] = corner.hard_margin(leads, B, self._guesses[k])
+                alpha = self._guesses[k] = corner.hard_margin(margins, B, self._guesses[k])
             else:
                 alpha, self._guesses[k] = corner.softmax(
-                    leads, B, np.maximum(self._guesses[k], leads)
+                    margins, B, np.maximum(self._guesses[k], margins)
                 )
             u = alpha @ A
             weighted = self.n[k] * self.w * u.T
-            self.U[k], squares = weighted.sum(axis=1), squares + weighted @ u
+            self.U[k] = weighted.sum(axis=1)
+            squares = squares + weighted @ u
             slopes.append(_spectral(np.abs, -weighted @ self.G @ np.linalg.inv(root)))
         total = np.sum(slopes, axis=0)
         if self.hard:
@@ -120,7 +136,9 @@ class System:
         next_V = _spectral(lambda values: 1 / np.abs(values + self.l2), total)
         next_V *= m / np.trace(next_V) if self.hard else 1
         # With U − J·step for U: logits + step = ΓUV + b, and Σ U_k = 0.
-        J, mixing, each = block_diag(*slopes), np.kron(self.gram, V), np.tile(np.eye(m), K)
+        J = block_diag(*slopes)
+        mixing = np.kron(self.gram, V)
+        each = np.tile(np.eye(m), K)
         system = np.block([[np.eye(K * m) + mixing @ J, -each.T], [each @ J, np.zeros((m, m))]])
         target = np.append(mixing @ self.U.ravel() - logits.ravel(), self.U.sum(axis=0))
         step = np.linalg.lstsq(
@@ -145,12 +163,11 @@ class System:
             if size < tolerance and (self.l2 >= 0 or tolerance > 10 * TOLERANCE):
                 return image
             if changes and size > 2 * np.abs(changes[-1]).max():
-                images, changes = [], []
-            images, changes, state = (
-                [*images[-_MEMORY:], image],
-                [*changes[-_MEMORY:], change],
-                image,
-            )
+                images = []
+                changes = []
+            images = [*images[-_MEMORY:], image]
+            changes = [*changes[-_MEMORY:], change]
+            state = image
             if len(images) > 1 and size < 0.5:
                 mix = np.linalg.lstsq(np.diff(changes, axis=0).T, change, rcond=1e-8)[0]
                 leap = mix @ np.diff(images, axis=0)

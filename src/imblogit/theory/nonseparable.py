@@ -166,8 +166,13 @@ def logistic(
     for at in map(tuple, np.argwhere(has_optimum)):
         white = Spectrum(np.ones((2, 1)), np.array([1 / delta[at]]), np.array([4 * mu[at] ** 2]))
         shares = np.array([pi[at], 1 - pi[at]])
-        found = Equations(white, logistic_loss, shares, l2[at], (weight[at], 1)).solve()
-        solutions[at] = found.m.mean(), found.sigma[0], -np.diff(found.m)[0] / 2, found.gamma[0]
+        solution = Equations(white, logistic_loss, shares, l2[at], (weight[at], 1)).solve()
+        solutions[at] = (
+            solution.m.mean(),
+            solution.sigma[0],
+            -np.diff(solution.m)[0] / 2,
+            solution.gamma[0],
+        )
     signal, norm, beta0, gamma = np.moveaxis(solutions, -1, 0)
     return LogisticLimit(
         mu=mu[()],

@@ -59,7 +59,8 @@ def high_imbalance(a: ArrayLike, b: ArrayLike, c: ArrayLike) -> HighImbalance:
     """
     a, b, c = checked(a=a, b=b, c=c)
     # Rounded, so that 0.4 − 0.1 is on the boundary b = 0.3.
-    scarcity, b = np.round(a - c, 12), np.round(b, 12)
+    scarcity = np.round(a - c, 12)
+    b = np.round(b, 12)
     if scarcity.ndim == 0 and scarcity >= 1:
         raise InputError(f"The minority's count grows only for a - c < 1; got {scarcity:g}.")
     cases = [

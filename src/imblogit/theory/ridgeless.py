@@ -36,7 +36,8 @@ def ridgeless_angle(pi: float, mu: float, delta: float, l2: float) -> float:
     .. [1] Rosset, Zhu and Hastie (2003). Margin maximizing loss functions. Advances in Neural
        Information Processing Systems 16.
     """
-    hard, soft = max_margin(pi, mu, delta), logistic(pi, mu, delta, l2)
+    hard = max_margin(pi, mu, delta)
+    soft = logistic(pi, mu, delta, l2)
     noise, width = panel_rule(np.linspace(-9, 9, 361))
     classes = []
     for y, share in ((1, pi), (-1, 1 - pi)):
@@ -46,7 +47,8 @@ def ridgeless_angle(pi: float, mu: float, delta: float, l2: float) -> float:
         classes.append((share * width * density(noise) * displacement, shortfall))
 
     def excess(angle: float) -> float:
-        cosine, sine = np.cos(angle), np.sin(angle)
+        cosine = np.cos(angle)
+        sine = np.sin(angle)
         joint = 0.0
         for weights, shortfall in classes:
             t = (shortfall - cosine * noise) / sine

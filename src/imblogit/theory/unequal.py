@@ -99,7 +99,8 @@ class TwoClassLimit:
         float or ndarray
             Its training logit.
         """
-        sign, hard = 1 - 2 * k, np.isfinite(self.kappa)
+        sign = 1 - 2 * k
+        hard = np.isfinite(self.kappa)
         margin = sign * np.asarray(test_logit)
         return sign * (
             np.maximum(margin, self.kappa) if hard else unchecked_prox(margin, self.gamma[k])
@@ -141,17 +142,20 @@ def class_covariances(
     >>> limit.errors.round(4).tolist()
     [0.2514, 0.0313]
     """
-    (counts,), (means,), (penalty,) = checked(n=counts), checked(mean=means), checked(l2=l2 or 0)
+    (counts,) = checked(n=counts)
+    (means,) = checked(mean=means)
+    (penalty,) = checked(l2=l2 or 0)
     if counts.shape != (2,) or means.ndim != 2 or len(means) != 2 or len(covariances) != 2:
         raise InputError(
             "counts, means and covariances each need one entry for each of two classes."
         )
-    geometry, hard = _geometry(means[0] - means[1], covariances), l2 is None
+    geometry = _geometry(means[0] - means[1], covariances)
+    hard = l2 is None
     loss, ridge = (
         (hard_margin_loss, 1.0) if hard else (logistic_loss, float(penalty) * counts.sum())
     )
     try:
-        return _limit(Equations(geometry, loss, counts, ridge).solve(), hard)
+        return two_class_limit(Equations(geometry, loss, counts, ridge).solve(), hard)
     except PrecisionError:
         if l2:
             raise
@@ -162,7 +166,7 @@ def class_covariances(
         ) from None
 
 
-def _limit(solution: Solution, hard: bool) -> TwoClassLimit:
+def two_class_limit(solution: Solution, hard: bool) -> TwoClassLimit:
     # On a hard margin at 1, ‖β‖² is the sum of the multipliers.
     unit = (2 * solution.U) ** -0.5 if hard else 1
     kappa = unit if hard else np.nan
@@ -181,7 +185,8 @@ def _limit(solution: Solution, hard: bool) -> TwoClassLimit:
 
 
 def _geometry(gap: Array, covariances: Sequence[ArrayLike]) -> Geometry:
-    d, given = len(gap), [checked(covariances=each)[0] for each in covariances]
+    d = len(gap)
+    given = [checked(covariances=each)[0] for each in covariances]
     if any(each.shape not in ((), (d,), (d, d)) for each in given):
         raise InputError(f"A covariance must be a number, or have the shape ({d},) or ({d}, {d}).")
     if any(each.ndim == 2 and np.count_nonzero(each) > d for each in given):

@@ -10,7 +10,7 @@ from common.splits import shares
 from common.tables import check, stacked, where
 from imblogit import theory
 from imblogit.core.arrays import Array
-from imblogit.theory.many_equations import leads_of
+from imblogit.theory.many_equations import margin_matrix
 from steps import run
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def multiclass_gmm(fits: pd.DataFrame, *, d: int, C: float, **_: object) -> pd.D
     limit = theory.multiclass(facts["counts"], facts["means"], facts["n"] / d, 1 / C / facts["n"])
     edge = fits.corner.iloc[0] + _DEEP / 2
     for code, name in enumerate(facts["classes"]):
-        A, rows = leads_of(np.eye(3), code), where(fits, code=code)
+        A, rows = margin_matrix(np.eye(3), code), where(fits, code=code)
         mean, covariance = limit.test_means[code], limit.test_covariance
         contours = _contours("limit", A @ mean, A @ covariance @ A.T)
         parts.append(contours.assign(**{"class": name}))

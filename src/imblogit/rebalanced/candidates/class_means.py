@@ -26,7 +26,8 @@ class Means:
     """The classes' total weights and `means` (K × d); `offsets` are those less the `centre`."""
 
     def __init__(self, totals: Array, means: Array) -> None:
-        self.totals, self.means = totals, means
+        self.totals = totals
+        self.means = means
         self.centre = totals @ means / totals.sum()
         self.offsets = means - self.centre
 
@@ -39,7 +40,9 @@ class Classes(Means):
     """Rows X (n × d) with class `codes` and `weights`."""
 
     def __init__(self, X: Matrix, codes: Array, weights: Array) -> None:
-        self.X, self.codes, self.weights = X, codes, weights
+        self.X = X
+        self.codes = codes
+        self.weights = weights
         totals = np.bincount(codes, weights)
         self.averaging = sparse.csr_array((weights / totals[codes], (codes, np.arange(len(codes)))))
         super().__init__(totals, dense(self.averaging @ X))
@@ -54,5 +57,5 @@ class Classes(Means):
 
 def products(X: Matrix, slopes: Array) -> Array:
     """Every candidate's products with the rows of X, in one pass over X."""
-    found = slopes.reshape(-1, slopes.shape[-1]) @ X.T
-    return found.reshape(*slopes.shape[:2], -1).swapaxes(1, 2)
+    stacked = slopes.reshape(-1, slopes.shape[-1]) @ X.T
+    return stacked.reshape(*slopes.shape[:2], -1).swapaxes(1, 2)

@@ -16,6 +16,8 @@ same in every class, the fit to the other rows gives the row
 where R_k = rᵀQ(m_k − m̄) and p = h + R_c. Its own label and weight have cancelled exactly.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from imblogit.core import memory
@@ -29,9 +31,20 @@ _LEAST_FREEDOM = 1 / 3
 _PAIRED_ROWS = 600
 
 
+class _Solved(NamedTuple):
+    """The `lambdas` that were used, the eigenvalues s of S, and E = √v·rV for some of the rows."""
+
+    slopes: Array
+    h: Array
+    lambdas: Array
+    s: Array
+    E: Array
+
+
 def mean_difference_scores(classes: Classes, scales: Array) -> Array:
     """The left-out scores at λ = ∞, for each row of feature `scales`."""
-    X, metric = classes.X, scales**2
+    X = classes.X
+    metric = scales**2
     squares = np.concatenate([X[part] ** 2 @ metric.T for part in row_blocks(X)]).T
     own = slice(None), np.arange(len(classes.codes)), classes.codes
     to_mean = products(X, metric[:, None] * classes.means)[own]
@@ -50,8 +63,8 @@ def ridge_path(classes: Classes, scale: Array, penalties: Array) -> Path:
     )
     lambdas = penalties * n / min(n, d)
     solve = _among_features if d < n else _among_rows
-    slopes, h, lambdas, *_ = solve(classes, scale, lambdas, np.empty(0, int))
-    return Path(slopes, _left_out(classes, slopes, h, lambdas))
+    solved = solve(classes, scale, lambdas, np.empty(0, int))
+    return Path(solved.slopes, _left_out(classes, solved.slopes, solved.h, solved.lambdas))
 
 
 def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array, Array, Array]:
@@ -61,14 +74,17 @@ def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array
     H = E·Q·Eᵀ / λ and C = I less the averaging within classes, that is the corner of the 2 × 2
     matrix λ·[(C − H)⁻¹ − C⁻¹].
     """
-    (n, d), codes, count = classes.X.shape, classes.codes, len(classes.totals)
+    n, d = classes.X.shape
+    codes = classes.codes
+    count = len(classes.totals)
     members = (np.flatnonzero(codes == k) for k in range(count))
     rows = np.concatenate([own[evenly(len(own), max(_PAIRED_ROWS // count, 3))] for own in members])
     solve = _among_features if d < n else _among_rows
     slopes, h, lambdas, s, E = solve(classes, scale, penalties * n / min(n, d), rows)
     member = np.eye(count)[codes[rows]]
     shares = member * np.sqrt(classes.weights[rows, None] / classes.totals)
-    C, others = np.eye(len(rows)) - shares @ shares.T, ~np.eye(len(rows), dtype=bool)
+    C = np.eye(len(rows)) - shares @ shares.T
+    others = ~np.eye(len(rows), dtype=bool)
 
     def corner(A: Array) -> Array:
         return -A * others / np.maximum(np.outer(A.diagonal(), A.diagonal()) - A**2, 1e-30)
@@ -85,30 +101,32 @@ def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array
     return _left_out(classes, slopes, h, lambdas), np.array(T), eta
 
 
-def _among_features(
-    classes: Classes, scale: Array, lambdas: Array, rows: Array
-) -> tuple[Array, ...]:
-    """The slopes, h, the λ used, s, and √v·rV for some `rows`, from S = V·diag(s)·Vᵀ."""
+def _among_features(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> _Solved:
+    """From S = V·diag(s)·Vᵀ."""
     X, M = classes.X, classes.means
     S = scatter(X, classes.weights) - (M.T * classes.totals) @ M
     s, V, lambdas, q = spectrum(S * scale * scale[:, None], lambdas, X.shape[0] - len(M))
     V *= scale[:, None]
     slopes = products(V, q[:, None] * (classes.offsets @ V)).swapaxes(1, 2)
-    h, MV = np.empty((len(lambdas), X.shape[0])), M @ V
+    h = np.empty((len(lambdas), X.shape[0]))
+    MV = M @ V
     for part in row_blocks(X):
         rV = dense(X[part]) @ V - MV[classes.codes[part]]
         h[:, part] = q @ np.square(rV, out=rV).T
     rV = dense(X[rows]) @ V - MV[classes.codes[rows]]
-    return slopes, h, lambdas, s, rV * np.sqrt(classes.weights[rows, None])
+    return _Solved(slopes, h, lambdas, s, rV * np.sqrt(classes.weights[rows, None]))
 
 
-def _among_rows(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> tuple[Array, ...]:
-    """The same from EEᵀ = U·diag(s)·Uᵀ, where E (n × d) has the rows √v·r.
+def _among_rows(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> _Solved:
+    """From EEᵀ = U·diag(s)·Uᵀ, where E (n × d) has the rows √v·r.
 
     By Woodbury's identity QΔ = Δ − Eᵀ·U·diag(q / λ)·Uᵀ·EΔ, for Δ = m_k − m̄.
     """
-    codes, root_v = classes.codes, np.sqrt(classes.weights)
-    X, M, Delta = classes.X * scale, classes.means * scale, classes.offsets * scale
+    codes = classes.codes
+    root_v = np.sqrt(classes.weights)
+    X = classes.X * scale
+    M = classes.means * scale
+    Delta = classes.offsets * scale
     XM = X @ M.T
     EE = scatter(X.T) - (XM - (M @ M.T)[codes])[:, codes] - XM.T[codes]
     EE *= root_v * root_v[:, None]
@@ -119,7 +137,8 @@ def _among_rows(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> 
     members = codes == np.arange(len(M))[:, None]
     dual -= (members @ dual)[:, codes] * (classes.weights / classes.totals[codes])[:, None]
     slopes = (Delta - products(X.T, dual.swapaxes(1, 2)).swapaxes(1, 2)) * scale
-    return slopes, (q * s) @ (U**2).T / classes.weights, lambdas, s, U[rows] * np.sqrt(s)
+    h = (q * s) @ (U**2).T / classes.weights
+    return _Solved(slopes, h, lambdas, s, U[rows] * np.sqrt(s))
 
 
 def _left_out(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Array:
@@ -153,4 +172,5 @@ def spectrum(matrix: Array, lambdas: Array, freedom: int) -> tuple[Array, Array,
 
 def _kept(s: Array, lambdas: Array, freedom: int) -> Array:
     """q in each of the residuals' dimensions."""
-    return 1 / (1 + np.append(np.zeros(max(freedom - len(s), 0)), s[-freedom:]) / lambdas[:, None])
+    padded = np.append(np.zeros(max(freedom - len(s), 0)), s[-freedom:])
+    return 1 / (1 + padded / lambdas[:, None])

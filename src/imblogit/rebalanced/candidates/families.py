@@ -113,7 +113,8 @@ def candidates_by_fold(
     row at a time, and every set has the same.
     """
     Z, units = sample.Z, sample.units
-    own_codes, own_folds = codes[sample.held], folds[sample.held]
+    own_codes = codes[sample.held]
+    own_folds = folds[sample.held]
     plan = _Plan.of(Z, units, own_codes)
     classes = plan.classes
 

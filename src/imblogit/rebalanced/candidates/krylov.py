@@ -1,6 +1,6 @@
 """Ridge discriminants for every penalty and training set at once, by block Lanczos.
 
-With S and Δ = m_k − m̄ as in `discriminant`, QΔ lies close to the span B of Δ, SΔ, S²Δ, …, whatever
+With S and Δ = m_k − m̄ as in `discriminants`, QΔ lies close to the span B of Δ, SΔ, S²Δ, …, whatever
 λ is. So it is taken as B·(I + BᵀSB / λ)⁻¹·BᵀΔ. A weak penalty may not have converged, which
 regularises it a little more; the fits without each fold are cut short alike, and still test it.
 """
@@ -14,20 +14,23 @@ from imblogit.core.arrays import Array
 from imblogit.rebalanced.candidates.discriminants import spectrum
 from imblogit.rebalanced.candidates.sums import Sums
 
+# Budgets of time, chosen by hand.
 # B has about this many columns, from this few to this many steps.
-_COLUMNS, _FEWEST_STEPS, _MOST_STEPS = 300, 10, 60
+_COLUMNS = 300
+_FEWEST_STEPS = 10
+_MOST_STEPS = 60
 # With no more features than this, or than twice B's columns, B is the identity.
 _FEW_FEATURES = 800
 
 
 def ridge_slopes(sums: Sums, scale: Array, penalties: Array) -> Array:
-    """Sets × penalties × K × d, in the terms of `discriminant.ridge_path`."""
+    """Sets × penalties × K × d, in the terms of `discriminants.ridge_path`."""
     Delta = np.array([each.offsets for each in sums.sets]) * scale
     sets, count, d = Delta.shape
     steps = int(np.clip(_COLUMNS // (count - 1), _FEWEST_STEPS, _MOST_STEPS))
-    whole = d <= max(_FEW_FEATURES, 2 * steps * (count - 1))
+    is_exact = d <= max(_FEW_FEATURES, 2 * steps * (count - 1))
     memory.require(
-        8 * sets * d * (3 * (d if whole else steps * count) + 4 * len(penalties) * count),
+        8 * sets * d * (3 * (d if is_exact else steps * count) + 4 * len(penalties) * count),
         f"Fitting {count:,} classes of {d:,} features",
         "Select features, or use an embedding.",
     )
@@ -35,7 +38,7 @@ def ridge_slopes(sums: Sums, scale: Array, penalties: Array) -> Array:
     def times(V: Array) -> Array:
         return sums.times(V * scale[:, None]) * scale[:, None]
 
-    if whole:
+    if is_exact:
         B = np.broadcast_to(np.eye(d), (sets, d, d))
         projected = times(B)
     else:
@@ -52,10 +55,12 @@ def ridge_slopes(sums: Sums, scale: Array, penalties: Array) -> Array:
 def _lanczos(times: Callable[[Array], Array], start: Array, steps: int) -> tuple[Array, Array]:
     """Orthonormal B (sets × d × columns), and the lower triangle of BᵀSB."""
     sets, d, width = start.shape
-    BT, projected = np.empty((sets, steps * width, d)), np.zeros((sets, *[steps * width] * 2))
+    BT = np.empty((sets, steps * width, d))
+    projected = np.zeros((sets, *[steps * width] * 2))
     block = np.linalg.qr(start).Q
     for step in range(steps):
-        new, known = slice(step * width, (step + 1) * width), BT[:, : (step + 1) * width]
+        new = slice(step * width, (step + 1) * width)
+        known = BT[:, : (step + 1) * width]
         BT[:, new] = block.mT
         block = times(block)
         along = known @ block

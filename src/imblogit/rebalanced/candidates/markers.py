@@ -5,7 +5,7 @@ With Δ_k = m_k − m̄ (d), the mean of class k less that of all rows, and t ha
     slope_k = sign(Δ_k) · (|Δ_k| − t)₊
 
 It is 0 unless that entry is larger than noise would make any of the d features. Each row is scored
-by this rule on the other rows.
+by this rule on the other rows. See Tibshirani, Hastie, Narasimhan and Chu (2002).
 """
 
 import numpy as np
@@ -26,8 +26,11 @@ def marker_slopes(classes: Means, scale: Array) -> Array:
 
 
 def marker_path(classes: Classes, scale: Array) -> Path:
-    X, v, total = classes.X, classes.weights, classes.totals.sum()
-    offsets, noise = classes.offsets * scale, _noise(scale)
+    X = classes.X
+    v = classes.weights
+    total = classes.totals.sum()
+    offsets = classes.offsets * scale
+    noise = _noise(scale)
     left_out = np.zeros((1, len(v), len(offsets)))
     furthest = scale * np.abs(column_range(X * v[:, None] if v.min() < 1 else X)).max(axis=0)
     centre_move = (furthest + scale * np.abs(classes.centre)) / (total - 1)
@@ -41,7 +44,8 @@ def marker_path(classes: Classes, scale: Array) -> Path:
         columns = X[:, active]
         for part in row_blocks(columns):
             u = (dense(columns[part]) - classes.centre[active]) * scale[active]
-            mine, rest = v[part] * (classes.codes[part] == k), total - v[part]
+            mine = v[part] * (classes.codes[part] == k)
+            rest = total - v[part]
             moved = offsets[k, active] + (v[part] / rest)[:, None] * u
             moved -= (mine / (own - mine))[:, None] * (u - offsets[k, active])
             left_out[0, part, k] = np.einsum("ij,ij->i", u, _shrunk(moved, own - mine, rest, noise))

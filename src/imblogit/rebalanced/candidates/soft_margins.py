@@ -24,8 +24,9 @@ from imblogit.solvers.newton import Optimum, left_out, minimise
 # A Newton step costs rows·min(rows, parameters)². Common classes are thinned to keep that within
 # this, which takes some hundredths of a second.
 _WORK = 1e9
-# With fewer rows than these, a softmax gains nothing on the discriminant.
-_SOFTMAX_ROWS_PER_FEATURE, _SOFTMAX_ROWS_PER_CLASS = 4, 20
+# With fewer rows than these, a softmax gains nothing on the discriminant. Chosen by hand.
+_SOFTMAX_ROWS_PER_FEATURE = 4
+_SOFTMAX_ROWS_PER_CLASS = 20
 # The logistic loss bends an eighth as much as the squared hinge, and about a fifth of that in its
 # tails. With this weight, a softness means about the same for both.
 _SOFTMAX_WEIGHT = 40
@@ -33,11 +34,16 @@ _SOFTMAX_WEIGHT = 40
 
 def rows_within_budget(counts: Array, d: int) -> int:
     """The most rows of any one class to fit to; 0 if the fit is not worth making."""
-    affordable = max(_WORK / (d * (len(counts) - 1)) ** 2, np.cbrt(_WORK) * (len(counts) == 2))
-    kept = np.cumsum(len(counts) - np.searchsorted(np.sort(counts), np.arange(1, counts.max() + 1)))
+    # kept[i] rows remain if each class keeps at most i + 1.
+    limits = np.arange(1, counts.max() + 1)
+    kept = np.cumsum(len(counts) - np.searchsorted(np.sort(counts), limits))
+    affordable = _WORK / (d * (len(counts) - 1)) ** 2
+    if len(counts) == 2:
+        # That fit can also work among the rows, at the cost of their number cubed.
+        return int(np.sum(kept <= max(affordable, np.cbrt(_WORK))))
     most = int(np.sum(kept <= affordable))
     too_few = most < _SOFTMAX_ROWS_PER_CLASS or kept[most - 1] < _SOFTMAX_ROWS_PER_FEATURE * d
-    return 0 if len(counts) > 2 and too_few else most
+    return 0 if too_few else most
 
 
 def margin_path(
@@ -46,7 +52,9 @@ def margin_path(
     """On `most` rows of each class; the softness is in the units of `ridge_path`'s penalty."""
     members = [np.flatnonzero(classes.codes == k) for k in range(len(classes.totals))]
     rows = np.concatenate([own[evenly(len(own), most)] for own in members])
-    X, centre, codes = classes.X[rows] * scale, classes.centre * scale, classes.codes[rows]
+    X = classes.X[rows] * scale
+    centre = classes.centre * scale
+    codes = classes.codes[rows]
     n, d = X.shape
     design = Design(in_own_span(X, centre) if d > n and len(members) == 2 else dense(X) - centre)
     v = classes.weights[rows]
@@ -65,10 +73,12 @@ def _two_classes(
     X: Matrix, design: Design, codes: Array, weights: Array, softnesses: Array, leave_out: bool
 ) -> Iterator[tuple[Array, Array | None]]:
     """For each softness, the classes' slopes and the rows' left-out scores."""
-    y, start = 2.0 * codes - 1, None
+    y = 2.0 * codes - 1
+    start = None
     for softness in softnesses:
         fit = minimise(design, squared_hinge_loss(y), weights / 2, l2=softness, start=start)
-        start, slope = (fit.slope, fit.intercept), fit.u @ X / fit.u[y > 0].sum()
+        start = (fit.slope, fit.intercept)
+        slope = fit.u @ X / fit.u[y > 0].sum()
         scores = np.outer(softness * _hull_scores(fit, design, y), [0, 1]) if leave_out else None
         yield np.outer([0, 1], slope), scores
 
@@ -76,7 +86,8 @@ def _two_classes(
 def _more_classes(
     X: Matrix, design: Design, codes: Array, weights: Array, softnesses: Array, leave_out: bool
 ) -> Iterator[tuple[Array, Array | None]]:
-    basis, loss = helmert(codes.max() + 1), softmax_loss(codes)
+    basis = helmert(codes.max() + 1)
+    loss = softmax_loss(codes)
     start = np.zeros((X.shape[1], len(basis))), np.zeros(len(basis))
     for softness in softnesses:
         problem = design, loss, _SOFTMAX_WEIGHT * weights / softness
@@ -88,7 +99,9 @@ def _more_classes(
 
 def _hull_scores(fit: Optimum, design: Design, y: Array) -> Array:
     """⟨x, w⟩ over one side's Σu, both without the row."""
-    hat_matrix, W, side = fit.hat_matrix, fit.W, y > 0
+    hat_matrix = fit.hat_matrix
+    W = fit.W
+    side = y > 0
     assert isinstance(hat_matrix, OneOutput)
     kept = hat_matrix.one_less_leverage()
     # Taking a row out is like adding the opposite of this to its u.

@@ -5,7 +5,9 @@ products with Σ v·zzᵀ. There is a set without each of F folds, and last one 
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial, reduce
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -19,38 +21,59 @@ from imblogit.estimators.robust import Units, huber
 from imblogit.rebalanced.candidates.class_means import Means
 
 # Up to this many features, Σ v·zzᵀ is kept as a matrix, if that is smaller than this many times
-# the data. Otherwise each product goes through the rows.
-_MOST_SQUARED, _SIZE_RATIO = 4000, 6
+# the data. Otherwise each product goes through the rows. Both limits bound the memory.
+_MOST_SQUARED = 4000
+_SIZE_RATIO = 6
 # Beyond this n·d², products are in single precision. That is as good as a penalty of about 1e-6.
 _SINGLE = 1e9
+
+
+@dataclass
+class _FoldSums:
+    """Each fold's Σ v and Σ v·z by class, and its Σ v·zzᵀ; and each block's v."""
+
+    totals: Array
+    sums: Array
+    squares: Array
+    weights: list[Array]
+
+    def add(self, other: Self) -> None:
+        self.totals += other.totals
+        self.sums += other.sums
+        self.squares += other.squares
+        self.weights += other.weights
 
 
 class Sums:
     """`limits` are the classes' limits on a row's squared length. `sets` has each set's means."""
 
     def __init__(self, rows: Rows, units: Units, limits: Array, codes: Array, folds: Array) -> None:
-        (n, d), count, self.folds = rows.shape, len(limits), folds
+        n, d = rows.shape
+        count = len(limits)
+        self.folds = folds
         self.dtype = np.dtype(np.float32 if n * d * min(n, d) > _SINGLE else np.float64)
         squared = d <= _MOST_SQUARED and d * d < _SIZE_RATIO * rows.entries
         shape = folds.max() + 1, count, d
+        square_bytes = self.dtype.itemsize * d * d if squared else 0
         memory.require(
-            2 * (shape[0] + 1) * d * (8 * count + self.dtype.itemsize * d * squared),
+            2 * (shape[0] + 1) * (8 * count * d + square_bytes),
             f"Summing {count:,} classes of {d:,} features",
             "Select features, or use an embedding.",
         )
         weighed = partial(_weighed, units, limits, shape, self.dtype, squared)
         adding = partial(_added, shape, self.dtype, squared)
         parts = rows.parts("Summing", weighed, adding, codes, folds)
-        *found, self.weights = next(parts)
-        for *part, weights in parts:
-            self.weights += weights
-            for total, more in zip(found, part, strict=True):
-                total += more
-            del part, more
-        totals, sums, self.squares = (_without_each(each) for each in found)
+        by_fold = next(parts)
+        for part in parts:
+            by_fold.add(part)
+            # Otherwise it would be held while the next one is made.
+            del part
+        totals = _without_each(by_fold.totals)
+        sums = _without_each(by_fold.sums)
+        self.squares = _without_each(by_fold.squares)
         self.sets = [Means(t, s / t[:, None]) for t, s in zip(totals, sums, strict=True)]
         self.counts = n - np.append(np.bincount(folds), 0)
-        self.row_weights = np.concatenate(self.weights).astype(self.dtype)
+        self.row_weights = np.concatenate(by_fold.weights).astype(self.dtype)
         for square in self.squares if squared else ():
             square += np.triu(square, 1).T
         self.Z = None if squared else _kept(rows.then(partial(_narrowed, units, self.dtype)))
@@ -90,31 +113,36 @@ def _weighed(
     folds: Array,
 ) -> tuple:
     """A block's v, its sums by fold and class, and its rows √v·z by fold."""
-    Z, cells = units.apply(X), folds * shape[1] + codes
-    v, size = huber(squared_lengths(Z), limits[codes]), shape[0] * shape[1]
+    Z = units.apply(X)
+    cells = folds * shape[1] + codes
+    v = huber(squared_lengths(Z), limits[codes])
+    size = shape[0] * shape[1]
     sums = dense(sparse.csr_array((v, (cells, np.arange(len(v)))), (size, len(v))) @ Z)
     by_fold = {}
     for fold in np.unique(folds) if squared else ():
-        by_fold[fold] = dense(Z[own := folds == fold], dtype)
+        own = folds == fold
+        by_fold[fold] = dense(Z[own], dtype)
         by_fold[fold] *= np.sqrt(v[own, None]).astype(dtype)
     return v, np.bincount(cells, v, size), sums, by_fold
 
 
-def _added(shape: tuple[int, int, int], dtype: np.dtype, squared: bool, blocks: Iterable) -> tuple:
+def _added(
+    shape: tuple[int, int, int], dtype: np.dtype, squared: bool, blocks: Iterable
+) -> _FoldSums:
     """Each sum has room for one more set. Only the upper triangles of the squares are filled."""
-    (count, classes, d), weights = shape, []
-    totals, sums = np.zeros((count + 1, classes)), np.zeros((count + 1, classes, d))
-    squares, syrk = (
-        np.zeros((count + 1, d * squared, d), dtype),
-        get_blas_funcs("syrk", dtype=dtype),
-    )
+    count, classes, d = shape
+    weights = []
+    totals = np.zeros((count + 1, classes))
+    sums = np.zeros((count + 1, classes, d))
+    squares = np.zeros((count + 1, d if squared else 0, d), dtype)
+    syrk = get_blas_funcs("syrk", dtype=dtype)
     for v, more_totals, more_sums, by_fold in blocks:
         weights.append(v)
         totals[:-1] += more_totals.reshape(shape[:2])
         sums[:-1] += more_sums.reshape(shape)
         for fold, rows in by_fold.items():
             syrk(1, rows.T, 1, squares[fold].T, lower=True, overwrite_c=True)
-    return totals, sums, squares, weights
+    return _FoldSums(totals, sums, squares, weights)
 
 
 def _without_each(sums: Array) -> Array:

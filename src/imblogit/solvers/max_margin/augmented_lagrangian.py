@@ -1,4 +1,4 @@
-"""The path that always ends: the augmented Lagrangian method for `margin_problem.Problem`.
+"""The path that always ends: the augmented Lagrangian method for a `Problem` (Hestenes 1969).
 
 With X (n × d), multipliers α (n) and a falling ε, each stage uses Newton's method to
 
@@ -20,9 +20,11 @@ from imblogit.solvers.cholesky import cholesky, cholesky_solve
 from imblogit.solvers.max_margin.problem import Margin, Problem
 
 # Limits that guarantee an end; real problems stay far below them.
-_STAGES, _NEWTON_STEPS = 100, 100
+_STAGES = 100
+_NEWTON_STEPS = 100
 # ε falls by the first factor while the support changes, and by the second once it has settled.
-_CAREFUL, _BOLD = 30, 1000
+_CAREFUL = 30
+_BOLD = 1000
 # Hulls that come this close in every feature, relative to its range, meet.
 _MEETING = 1e-11
 # The largest shortfall is kept this far above rounding, so that it still tells the support.
@@ -34,11 +36,15 @@ def augmented_lagrangian(problem: Problem) -> Margin:
     low, high = column_range(problem.X)
     ranges = high - low
     X, basis = _at_most_square(problem.X, ranges)
-    slope, intercept, multipliers = np.zeros(X.shape[1]), 0.0, np.zeros(len(y))
-    epsilon, settled = max(ranges @ ranges / 100, np.finfo(float).tiny), 0
+    slope = np.zeros(X.shape[1])
+    intercept = 0.0
+    multipliers = np.zeros(len(y))
+    epsilon = max(ranges @ ranges / 100, np.finfo(float).tiny)
+    settled = 0
     for _ in range(_STAGES):
         epsilon = epsilon if epsilon > problem.softness else 0.0
-        softness, before = problem.softness + epsilon, multipliers > 0
+        softness = problem.softness + epsilon
+        before = multipliers > 0
         targets = 1 + epsilon * multipliers
         slope, intercept = _minimise(X, y, targets, softness, slope, intercept)
         logits = X @ slope + intercept
@@ -49,9 +55,9 @@ def augmented_lagrangian(problem: Problem) -> Margin:
         residual = np.abs(1 - y * logits - problem.softness * multipliers)[multipliers > 0]
         if residual.max(initial=0) < 1e-10:
             margin = problem.certify(full_slope, intercept, multipliers)
-            margin = margin or problem.certify(
-                full_slope, intercept, _refitted(problem, ranges, full_slope, multipliers)
-            )
+            if not margin:
+                corrected = _refitted(problem, ranges, full_slope, multipliers)
+                margin = problem.certify(full_slope, intercept, corrected)
             if margin:
                 return margin
         if not problem.softness and not separated and _hulls_meet(problem, ranges, multipliers):
@@ -90,13 +96,15 @@ def _minimise(
     shortfall = targets - y * (X @ slope + intercept)
     for _ in range(_NEWTON_STEPS):
         short = shortfall > 0
-        dw, db = -slope, 0.0
+        dw = -slope
+        db = 0.0
         if short.any():
             dw, db = _newton_step(X[short], (y * shortfall)[short], softness, slope)
         gain = y * (X @ dw + db)
         linear, quadratic = softness * np.array([slope @ dw, dw @ dw])
         length = _line_search(shortfall, gain, linear, quadratic)
-        slope, intercept = slope + length * dw, intercept + length * db
+        slope = slope + length * dw
+        intercept = intercept + length * db
         shortfall = targets - y * (X @ slope + intercept)
         if np.abs(shortfall[short != (shortfall > 0)]).max(initial=0) < 1e-13:
             break
@@ -106,7 +114,8 @@ def _minimise(
 def _newton_step(X: Matrix, residual: Array, softness: float, slope: Array) -> tuple[Array, float]:
     """The change of (w, b) that minimises softness·‖w‖² + ‖residual − change of f‖²."""
     n, d = X.shape
-    centre, centred = np.asarray(X.mean(axis=0)).ravel(), residual - residual.mean()
+    centre = np.asarray(X.mean(axis=0)).ravel()
+    centred = residual - residual.mean()
     hessian = scatter(X)
     size = np.sqrt(hessian.diagonal() + softness)
     hessian -= np.outer(n * centre, centre)
@@ -127,7 +136,9 @@ def _newton_step(X: Matrix, residual: Array, softness: float, slope: Array) -> t
 
 def _line_search(shortfall: Array, gain: Array, linear: float, quadratic: float) -> float:
     """The exact minimiser along a step: the root of a piecewise linear derivative."""
-    low, high, length = 0.0, np.inf, 1.0
+    low = 0.0
+    high = np.inf
+    length = 1.0
     for _ in range(50):
         short = shortfall > length * gain
         curvature = quadratic + gain[short] @ gain[short]
@@ -141,7 +152,8 @@ def _line_search(shortfall: Array, gain: Array, linear: float, quadratic: float)
 
 def _refitted(problem: Problem, ranges: Array, slope: Array, multipliers: Array) -> Array:
     """The multipliers, corrected to reproduce the slope in small and large features alike."""
-    support, varying = np.flatnonzero(multipliers), ranges > 0
+    support = np.flatnonzero(multipliers)
+    varying = ranges > 0
     rows = dense(problem.X[support][:, varying]) / ranges[varying]
     system = np.vstack([rows.T, np.ones(len(support))]) * problem.y[support]
     missing = np.append(slope[varying] / ranges[varying], 0) - system @ multipliers[support]

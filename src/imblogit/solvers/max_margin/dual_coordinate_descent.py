@@ -1,6 +1,6 @@
-"""A cheap guess at the support vectors: dual coordinate ascent with shrinking.
+"""A cheap guess at the support vectors: dual coordinate descent with shrinking.
 
-It maximises the dual of `margin_problem.Problem` one multiplier at a time, for X (n × d).
+It optimises the dual of a `Problem` one multiplier at a time, for X (n × d) (Hsieh et al. 2008).
 A row is read once per sweep and updates the slope at once, which no sequence of matrix products
 can match; hence Numba. Rows are centred implicitly, so a sparse X stays sparse. A dense
 one is copied in single precision, which is enough for a guess.
@@ -18,15 +18,21 @@ from scipy import sparse
 from imblogit.core.arrays import Array, Matrix
 from imblogit.solvers.max_margin.problem import Margin, Problem
 
+# The numbers in this module were tuned by hand for speed. They decide no result, since every answer
+# is certified.
+
 # Longer steps converge for any factor below 2, and with correlated rows faster.
 _OVERRELAXATION = 1.35
 # The price of Σ y·multiplier ≠ 0, as a share of a row's squared length.
 _STIFFNESS = 0.05
 # Root-mean-square distances from the margin: where set-aside rows get a second look, where the
 # support is nearly always right, and where the answer is exact.
-_SECOND_LOOK, _ROUGH, _EXACT = 0.02, 0.005, 3e-11
+_SECOND_LOOK = 0.02
+_ROUGH = 0.005
+_EXACT = 3e-11
 # The working set also gets the rows next nearest to the margin, since some of them will enter.
-_SPARE_SHARE, _SPARE_ROWS = 0.06, 8
+_SPARE_SHARE = 0.06
+_SPARE_ROWS = 8
 # Inseparable rows never let the residual fall to this share when the sweeps double.
 _PROGRESS = 0.85
 # Below this share of other values, sweeps over sparse rows repay the conversion.
@@ -47,7 +53,8 @@ def compressed(X: Matrix) -> Matrix:
     if sparse.issparse(X) or np.mean(X[:: len(X) // 16 + 1] != 0) > _MOSTLY_ZEROS:
         return X
     # Pages that are never written to take no memory.
-    values, columns = np.empty(X.size + 1), np.empty(X.size + 1, np.int32)
+    values = np.empty(X.size + 1)
+    columns = np.empty(X.size + 1, np.int32)
     starts = _compress(X, values, columns)
     starts = starts.astype(np.int32) if X.size < 2**31 else starts
     return sparse.csr_array((values[: starts[-1]], columns[: starts[-1]], starts), X.shape)
@@ -64,7 +71,9 @@ class Guess:
 
 def guess_support(problem: Problem, *, exact: bool) -> Margin | Guess:
     """With `exact`, the sweeps go on in double precision, and may reach the certified optimum."""
-    X, y, (n, d) = problem.X, problem.y, problem.X.shape
+    X = problem.X
+    y = problem.y
+    n, d = problem.X.shape
     if sparse.issparse(X):
         entries = X.data, X.indices.view(f"u{X.indices.itemsize}"), X.indptr.astype(np.int64)
         centre = np.full(n, 1 / n) @ X
@@ -73,7 +82,7 @@ def guess_support(problem: Problem, *, exact: bool) -> Margin | Guess:
         entries = values, np.empty(0, np.uint32), d * np.arange(n + 1)
         centre = X[:: n // 200 + 1].mean(axis=0).astype(values.dtype)
     tolerance = _EXACT if exact else _ROUGH
-    multipliers, slack, residual = _ascend(*entries, centre, y, problem.softness, tolerance)
+    multipliers, slack, residual = _sweep(*entries, centre, y, problem.softness, tolerance)
     if residual < _EXACT:
         slope = (y * multipliers) @ X
         logits = X @ slope
@@ -87,7 +96,7 @@ def guess_support(problem: Problem, *, exact: bool) -> Margin | Guess:
 
 
 @_compiled
-def _ascend(
+def _sweep(
     values: Array,
     columns: Array,
     starts: Array,
@@ -97,26 +106,38 @@ def _ascend(
     tolerance: float,
 ) -> tuple[Array, Array, float]:
     """The multipliers, each row's slack when it was last visited, and the last sweep's residual."""
-    n, d = len(y), len(centre)
-    multipliers, slack, along, lengths = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
+    n = len(y)
+    d = len(centre)
+    multipliers = np.zeros(n)
+    slack = np.zeros(n)
+    along = np.zeros(n)
+    lengths = np.zeros(n)
     # The slope is w_raw − imbalance·centre, where w_raw = Σ y·multiplier·x.
-    w_raw, imbalance, w_along, centre_square = (
-        np.zeros_like(centre),
-        0.0,
-        0.0,
-        np.sum(centre * centre),
-    )
+    w_raw = np.zeros_like(centre)
+    imbalance = 0.0
+    w_along = 0.0
+    centre_square = np.sum(centre * centre)
     # An augmented Lagrangian drives the imbalance to 0, and its multiplier is the intercept.
-    intercept, stiffness, cutoff, residual = 0.0, 0.0, 1e30, 1.0
-    rows, count, looked_again, state = np.arange(n), n, False, 1
-    # About d sweeps cost as much as the safeguard would.
+    intercept = 0.0
+    stiffness = 0.0
+    cutoff = 1e30
+    residual = 1.0
+    rows = np.arange(n)
+    count = n
+    looked_again = False
+    state = 1
+    # About d sweeps cost as much as the augmented Lagrangian would.
     budget = 50 + 2 * min(n, d, 2000)
-    milestone, residual_then = budget // 10, 1e30
+    milestone = budget // 10
+    residual_then = 1e30
     for sweep in range(budget):
         state = _shuffle(rows[:count], state)
-        kept, used, squares = 0, 0, 0.0
+        kept = 0
+        used = 0
+        squares = 0.0
         for i in rows[:count]:
-            row, where = values[starts[i] : starts[i + 1]], columns[starts[i] : starts[i + 1]]
+            row = values[starts[i] : starts[i + 1]]
+            where = columns[starts[i] : starts[i + 1]]
             if sweep == 0:
                 along[i] = _dot(row, where, centre)
                 lengths[i] = _dot(row, where[:0], row) - 2 * along[i] + centre_square
@@ -127,11 +148,13 @@ def _ascend(
             slack[i] = y[i] * logit - 1 + softness * old
             if old == 0 and slack[i] > cutoff:
                 continue
-            rows[kept], kept = i, kept + 1
+            rows[kept] = i
+            kept = kept + 1
             new = max(old - _OVERRELAXATION * slack[i] / (lengths[i] + stiffness + softness), 0.0)
             used += new > 0
             if new != old:
-                multipliers[i], step = new, y[i] * (new - old)
+                multipliers[i] = new
+                step = y[i] * (new - old)
                 _add(row.dtype.type(step), row, where, w_raw)
                 imbalance += step
                 w_along += step * along[i]
@@ -139,26 +162,33 @@ def _ascend(
         intercept += stiffness * imbalance
         residual = np.sqrt(squares / max(used, 1)) + abs(stiffness * imbalance) / 10
         # The nearer the support is to d rows, the more a small residual can still hide.
-        fineness = min(1, max(2.5 * (1 - used / (d + 1)), 0.1) ** 2)
-        count, cutoff = kept, max(1.2 * residual, 0.05) / np.sqrt(fineness)
+        room = 1 - used / (d + 1)
+        fineness = min(1, max(2.5 * room, 0.1) ** 2)
+        count = kept
+        cutoff = max(1.2 * residual, 0.05) / np.sqrt(fineness)
         if residual < _SECOND_LOOK * fineness and not looked_again:
-            rows, count, looked_again = np.arange(n), n, True
+            rows = np.arange(n)
+            count = n
+            looked_again = True
         elif residual < tolerance * fineness or (sweep > 15 and used > 3 * d):
             break
         if sweep == milestone:
             if residual > _PROGRESS * residual_then:
                 break
-            milestone, residual_then = 2 * milestone, residual
+            milestone = 2 * milestone
+            residual_then = residual
     return multipliers, slack, residual
 
 
 @_compiled
 def _compress(X: Array, values: Array, columns: Array) -> Array:
     """Ten times as fast as SciPy's conversion, since it has no branch."""
-    starts, filled = np.zeros(len(X) + 1, np.int64), np.uint64(0)
+    starts = np.zeros(len(X) + 1, np.int64)
+    filled = np.uint64(0)
     for i, row in enumerate(X):
         for column in range(len(row)):
-            values[filled], columns[filled] = row[column], column
+            values[filled] = row[column]
+            columns[filled] = column
             filled += np.uint64(row[column] != 0)
         starts[i + 1] = filled
     return starts

@@ -6,6 +6,7 @@ import numpy as np
 
 from imblogit.core.arrays import Array, Matrix, Numbers
 
+# Seven digits above rounding, which sums over many rows can still reach.
 GAP_TOLERANCE = 1e-9
 
 
@@ -56,10 +57,12 @@ class Problem:
         primal = np.inf
         if self.softness:
             primal = (slope @ slope + shortfall @ shortfall / self.softness) / 2
-        low, high = logits[positive].min(), logits[~positive].max()
+        low = logits[positive].min()
+        high = logits[~positive].max()
         # Stretching a separating slope until nothing falls short is feasible at any softness.
         if low > high and (stretched := 2 * (slope @ slope) / (low - high) ** 2) < primal:
-            primal, slope = stretched, 2 * slope / (low - high)
+            primal = stretched
+            slope = 2 * slope / (low - high)
             intercept = (low + high) / (high - low)
         gap = 1 - dual / primal
         if abs(gap) < GAP_TOLERANCE:

@@ -1,4 +1,4 @@
-"""The exact max-margin solver: guess the support, pivot to the optimum, or fall back on stages."""
+"""The exact max-margin solver: guess the support, pivot to the optimum, or go the sure way."""
 
 from dataclasses import replace
 
@@ -39,5 +39,7 @@ def _fast(problem: Problem, *, exact: bool) -> Margin | None:
     if isinstance(guess, Margin):
         return guess
     margin = pivot(problem, guess.rows, guess.multipliers)
-    # Copies and blends of rows, as oversampling makes, stop pivoting but not the sweeps.
-    return _fast(problem, exact=True) if guess.converging and not (margin or exact) else margin
+    if margin or exact or not guess.converging:
+        return margin
+    # Copies and interpolations of rows, as oversampling makes, stop pivoting but not the sweeps.
+    return _fast(problem, exact=True)
