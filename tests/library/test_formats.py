@@ -1,6 +1,7 @@
 """Every format and habit gives the clean result, or a message that says what to do."""
 
 import gzip
+import re
 import tracemalloc
 import warnings
 
@@ -14,6 +15,7 @@ from scipy import io, sparse
 
 import imblogit
 from helpers import cell_table, read_labelled
+from helpers import imblogit as command
 from imblogit import InputError, MaxMarginClassifier, RebalancedClassifier
 
 TABLE = cell_table()
@@ -229,3 +231,16 @@ def test_one_long_text_costs_no_more_than_itself(tmp_path):
         return most
 
     assert peak(10_000) < peak(5) + 10_000_000
+
+
+def test_a_message_spells_an_option_as_its_caller_would(tmp_path):
+    labelled = TABLE.assign(type=TABLE.type.mask(TABLE.index < 10, "Unknown"))
+    labelled.to_csv(tmp_path / "t.csv", index=False)
+    in_python = imblogit.diagnose(tmp_path / "t.csv", label="type")
+    command("diagnose", tmp_path / "t.csv", "--label", "type", "--out", tmp_path / "out")
+    on_command_line = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "leave it out with `ignore`" in in_python.report
+    assert "<code>false_positive_rate</code>" in in_python.report
+    assert not re.search(r"--[a-z]", in_python.report)
+    assert "leave it out with --ignore" in on_command_line
+    assert "<code>--false-positive-rate</code>" in on_command_line

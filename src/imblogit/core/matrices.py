@@ -82,7 +82,11 @@ def scatter(X: Matrix, weights: Array | None = None) -> Array:
 
 
 def leading_directions(X: Array, count: int) -> tuple[Array, Array]:
-    """About the largest singular values and their right vectors, by randomised power iteration."""
+    """About the largest singular values and their right vectors, by randomised power iteration.
+
+    The method is that of Halko, Martinsson and Tropp (2011). scikit-learn's `randomized_svd` is as
+    fast, but its other random start changes a saved model's `unfamiliar` for up to 3% of cells.
+    """
     X = X.astype(np.float32, copy=False)
     V = np.random.default_rng(0).standard_normal((X.shape[1], count + 10), np.float32)
     for _ in range(3):
