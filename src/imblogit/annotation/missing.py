@@ -21,7 +21,7 @@ from imblogit.rebalanced.linear_model import LinearModel
 # Each class's stored scores are drawn from until there are this many, which show a rate to 0.025.
 _DRAWS = 400
 # With less of the signal than this the discriminant is used, with a ridge of this share of the
-# median variance. Both were chosen by hand, on cells with genes removed.
+# median variance. Both were chosen by hand.
 _LEAST_SIGNAL_TO_IMPUTE = 0.7
 _RIDGE = 0.3
 # A gene is due if new cells should have had this many counts of it, whatever their type. A Poisson
