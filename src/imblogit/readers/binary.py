@@ -92,9 +92,10 @@ def from_frame(frame: pd.DataFrame, path: Path | str = "the DataFrame") -> Sheet
         if not lengths.any() or np.asarray(column[lengths.idxmax()]).dtype.kind not in "biuf":
             table = table.assign(**{name: column.astype(str)}) if lengths.any() else table
             continue
-        if (odd := np.flatnonzero(lengths != lengths.mode()[0])).size:
+        usual = lengths.mode()[0]
+        odd = np.flatnonzero(lengths != usual)
+        if odd.size:
             size = lengths.iloc[odd[0]]
-            usual = lengths.mode()[0]
             raise InputError(
                 f"{sheet.place(odd[0], name)} has {size} numbers, and most have {usual}."
             )

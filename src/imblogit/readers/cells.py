@@ -28,17 +28,14 @@ def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -
 
     def element(place: str) -> Any:
         first, _, second = place.partition("/")
-        element = getattr(cells, first)
+        value = getattr(cells, first)
         if second:
-            element = getattr(element, second) if first == "raw" else element[second]
-        if place in ("X", "raw/X") and cells.isbacked and is_lazy(element):
-            return Stored(Path(cells.filename), place)
+            value = getattr(value, second) if first == "raw" else value[second]
+        if is_lazy(value):
+            is_backed = place in ("X", "raw/X") and cells.isbacked
+            return Stored(Path(cells.filename), place) if is_backed else value
         # A lazy AnnData's tables are xarray's.
-        return (
-            element.to_memory()
-            if hasattr(element, "to_memory") and not is_lazy(element)
-            else element
-        )
+        return value.to_memory() if hasattr(value, "to_memory") else value
 
     return _sheet(path, places, element, layout)
 
@@ -102,10 +99,14 @@ def _sheet(
 ) -> Sheet:
     """A matrix is X, raw, or a layer or obsm entry by its name."""
     names = {place.rpartition("/")[2]: place for place in places} | {p: p for p in places}
-    names |= {"raw": "raw/X"} if "raw/X" in places else {}
+    if "raw/X" in places:
+        names["raw"] = "raw/X"
     usual = layout.usual_matrix
-    name = layout.matrix or (usual if usual in names or not layout.any_counts else "") or "X"
-    if (place := names.get(name)) is None or (name == "X" and place != "X"):
+    if layout.any_counts and usual not in names:
+        usual = ""
+    name = layout.matrix or usual or "X"
+    place = names.get(name)
+    if place is None or (name == "X" and place != "X"):
         problem = unknown("matrix", name, places)
         raise InputError(f"{path}: {problem} Choose one with {option('matrix')}.")
     X = element(place)
@@ -120,11 +121,8 @@ def _sheet(
     if layout.any_counts and not layout.matrix and "raw" in names and _is_signed(X):
         raw = _sheet(path, places, element, replace(layout, matrix="raw"))
         return raw.noting(f"{name} has negative values, so raw was used.")
-    X = (
-        Rows.of(X)
-        if is_lazy(X) and len(X.shape) == 2 and min(X.shape) and X.dtype.kind in "biuf"
-        else X
-    )
+    if is_lazy(X) and len(X.shape) == 2 and min(X.shape) and X.dtype.kind in "biuf":
+        X = Rows.of(X)
     return Sheet(
         path, numbered(pd.DataFrame(obs)), as_ids(obs.index), X, features, var, tuple(names)
     )

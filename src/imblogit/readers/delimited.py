@@ -99,6 +99,7 @@ def read_delimited(
     width = max(len(cells) for cells in [header, *body])
     header += [""] * (width - len(header))
     strings = [i for i, name in enumerate(header) if loose(name) in literal or is_id_name(name)]
+    other_cells = [[cell for i, cell in enumerate(row) if i not in strings] for row in body]
     with reading(path, "a table"):
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -107,11 +108,7 @@ def read_delimited(
             names=range(width),
             skiprows=line,
             dtype=dict.fromkeys(strings, str),
-            decimal=_decimal_mark(
-                path,
-                [[c for i, c in enumerate(row) if i not in strings] for row in body],
-                separator,
-            ),
+            decimal=_decimal_mark(path, other_cells, separator),
             skipinitialspace=True,
             keep_default_na=False,
             na_values=[""],
@@ -187,7 +184,9 @@ def _is_header(path: Path, first: list[str], body: list[list[str]]) -> bool:
     def name_like(cells: list[str]) -> set[str]:
         values = pd.to_numeric([cells[i].replace(",", ".") for i in numeric], errors="coerce")
         ids = len(set(values)) == len(values) and all(cells[i].isdigit() for i in numeric)
-        return {"ids"} if ids else {"rising"} if np.all(np.diff(values) > 0) else set()
+        if ids:
+            return {"ids"}
+        return {"rising"} if np.all(np.diff(values) > 0) else set()
 
     if "" in first or [first[i] for i in numeric] == positional(len(numeric)) != ["0"]:
         return True

@@ -74,14 +74,16 @@ def read_labelled(
         others = others.astype("category").set_axis(sheet.annotations.index)
         sheet = replace(sheet, annotations=sheet.annotations.join(others)).noting(*source.notes)
     names = (source or sheet).text(label or "label")
-    if not (known := names != "").any():
+    known = names != ""
+    if not known.any():
         raise InputError(f"{(source or sheet).path}: every label is missing.")
     rows = Labelled(sheet, names, sheet.text(groups) if groups else None, int(np.sum(~known)))
     if rows.unlabelled:
         rows = rows.take(
             known, f"Rows dropped because their label is missing: {rows.unlabelled:,}."
         )
-    if groups and np.any(ungrouped := rows.groups == ""):
+    ungrouped = rows.groups == ""
+    if groups and np.any(ungrouped):
         raise InputError(f"{rows.sheet.place(int(np.argmax(ungrouped)), groups)} has no group.")
     return rows
 
@@ -126,7 +128,8 @@ def _has(sheet: Sheet, column: str) -> bool:
 
 def _suspects(sheet: Sheet) -> list[str]:
     """A few columns of whole numbers among other kinds may be ids or groups under any name."""
-    if sheet.holds_genes or not isinstance(X := sheet.surveyed.sample, np.ndarray):
+    X = sheet.surveyed.sample
+    if sheet.holds_genes or not isinstance(X, np.ndarray):
         return []
     rows = np.sort(X[:: len(X) // 500 + 1], axis=0)
     integers = np.all(rows == np.round(rows), axis=0) & (np.ptp(rows, axis=0) > 0)

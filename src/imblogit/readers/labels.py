@@ -47,13 +47,15 @@ def lined_up(labels: Sheet, sheet: Sheet) -> Sheet:
     """The labels in the order of the sheet's rows: by id if both have ids, or as they come."""
     frame = labels.annotations
     rows = len(sheet.annotations)
+    filled = frame[(frame != "").any(axis=1)]
     notes = []
     if labels.ids is not None and sheet.ids is not None:
         positions = _positions(labels, labels.ids, sheet, sheet.ids)
-        if len(absent := sheet.ids[positions < 0]):
+        absent = sheet.ids[positions < 0]
+        if len(absent):
             notes = [f"{len(absent):,} ids are not in {labels.path}: {listing(absent, 3)}."]
         frame = frame.reset_index(drop=True).reindex(positions)
-    elif len(filled := frame[(frame != "").any(axis=1)]) == rows:
+    elif len(filled) == rows:
         # Blank lines are padding if the count is right without them, and else missing labels.
         frame = filled
     elif len(frame) != rows:
@@ -80,7 +82,8 @@ def name_the_columns(labels: Sheet, sheet: Sheet) -> bool:
 def _positions(labels: Sheet, theirs: Array, sheet: Sheet, ours: Array) -> Array:
     if np.array_equal(theirs, ours):
         return np.arange(len(ours))
-    if (index := pd.Index(theirs)).has_duplicates:
+    index = pd.Index(theirs)
+    if index.has_duplicates:
         raise InputError(f"{labels.path} repeats the ids {listing(index[index.duplicated()])}.")
     # R counts rows from 1 and pandas from 0; matching those would shift every label.
     counts = [{str(row + first) for row in range(len(ours))} for first in (0, 1)]
@@ -107,10 +110,12 @@ def _read_file(path: Path, wanted: list[str], header: bool | None) -> Sheet:
     if path.suffix.lower() in PARQUET:
         return read_parquet(path)
     if path.suffix.lower() == ".npy":
-        if (vector := np.squeeze(load_arrays(path, ())["X"])).ndim != 1:
+        vector = np.squeeze(load_arrays(path, ())["X"])
+        if vector.ndim != 1:
             raise InputError(f"{path} has the shape {vector.shape}, and labels are one vector.")
         return Sheet(path, numbered(pd.DataFrame({"label": vector})))
-    if not (text := table_text(path)).strip():
+    text = table_text(path)
+    if not text.strip():
         raise InputError(f"{path} is empty.")
     # A space separates columns only where it cannot be part of a label.
     first = text.lstrip().partition("\n")[0]
@@ -130,5 +135,5 @@ def _one_column(path: Path, text: str, wanted: list[str], header: bool | None) -
         if header:
             remedy = option("labels_header", False)
             notes.append(f"{cells[0]!r} was taken for a header; if it is a label, add {remedy}.")
-    frame = pd.DataFrame({"label": cells[header:]})
+    frame = pd.DataFrame({"label": cells[1:] if header else cells})
     return Sheet(path, numbered(frame), notes=tuple(notes))

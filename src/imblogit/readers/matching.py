@@ -53,7 +53,8 @@ def _columns(ours: list[str], theirs: list[str]) -> Array:
     """Exact names first; the rest by a spelling that only one on each side has."""
     exact = {name: column for column, name in enumerate(theirs) if name}
     columns = np.array([exact.get(name, -1) for name in ours])
-    if (lost := np.flatnonzero(columns < 0)).size:
+    lost = np.flatnonzero(columns < 0)
+    if lost.size:
         free = np.setdiff1d(np.arange(len(theirs)), columns)
         left, right = (
             pd.Series(places, [_spelling(names[place]) for place in places])

@@ -34,6 +34,8 @@ _GROUP = re.compile(
 )
 # Anything that was meant as a number, however a spreadsheet has dressed it.
 _NUMERIC_LOOK = r"[-+−($€£\s]*[\d.,'\s]*\d[\d.,\s]*([eE][-+]?\d+)?[%)$€£\s-]*"
+# Fewer whole numbers than this may be distinct and consecutive by chance.
+_SHORTEST_COUNT = 10
 
 
 def is_id_name(name: str) -> bool:
@@ -91,7 +93,8 @@ def with_distinct_columns(sheet: Sheet) -> Sheet:
 
 def refuse_duplicates(path: Path | str, names: list[str]) -> None:
     index = pd.Index(names)
-    if len(repeated := index[index.duplicated()].unique()):
+    repeated = index[index.duplicated()].unique()
+    if len(repeated):
         raise InputError(
             f"{path}: {len(repeated):,} feature names are duplicated: {listing(repeated)}. "
             "Rename or remove them."
@@ -109,10 +112,12 @@ def feature_columns(
         if name in taken:
             continue
         reason = None if name in keep else _why_not_a_feature(name, values, classes)
-        (reasons.setdefault(reason, []) if reason else features).append(name)
-    return features, [
-        f"Not used as features, {reason}: {listing(names)}." for reason, names in reasons.items()
-    ]
+        if reason:
+            reasons.setdefault(reason, []).append(name)
+        else:
+            features.append(name)
+    notes = [f"Not used as features, {why}: {listing(names)}." for why, names in reasons.items()]
+    return features, notes
 
 
 def _why_not_a_feature(name: str, values: pd.Series, classes: Array) -> str | None:
@@ -125,17 +130,24 @@ def _why_not_a_feature(name: str, values: pd.Series, classes: Array) -> str | No
         return (
             f"since they are named like groups ({option('groups')} leaves groups out; {override})"
         )
-    numbers = values.to_numpy()
-    if numbers.dtype.kind in "iuf" and len(numbers) >= 10 and np.all(numbers == np.round(numbers)):
-        # The count may run through the table, or start anew in each class.
-        order = np.lexsort((numbers, classes))
-        steps = np.diff(numbers[order])[np.diff(classes[order]) == 0]
-        in_turn = (len(steps) and np.median(steps) == 1) or np.median(
-            np.diff(np.sort(numbers))
-        ) == 1
-        if np.all(steps > 0) and (in_turn or values.is_monotonic_increasing):
-            return f"since they count the rows ({override})"
+    if _counts_the_rows(values, classes):
+        return f"since they count the rows ({override})"
     return None
+
+
+def _counts_the_rows(values: pd.Series, classes: Array) -> bool:
+    """The count may run through the table, or start anew in each class."""
+    numbers = values.to_numpy()
+    if numbers.dtype.kind not in "iuf" or len(numbers) < _SHORTEST_COUNT:
+        return False
+    if not np.all(numbers == np.round(numbers)):
+        return False
+    order = np.lexsort((numbers, classes))
+    steps = np.diff(numbers[order])[np.diff(classes[order]) == 0]
+    counts_each_class = len(steps) > 0 and np.median(steps) == 1
+    counts_the_table = np.median(np.diff(np.sort(numbers))) == 1
+    is_in_order = counts_each_class or counts_the_table or values.is_monotonic_increasing
+    return bool(np.all(steps > 0) and is_in_order)
 
 
 def _is_numeric(values: pd.Series) -> bool:
