@@ -22,7 +22,8 @@ def atomic_write(path: str | Path) -> Iterator[Path]:
     """
     path = Path(path)
     with _drafts(path if path.is_dir() else path.parent, path) as folder:
-        yield (draft := folder / f"draft{path.suffix}")
+        draft = folder / f"draft{path.suffix}"
+        yield draft
         for file in draft.iterdir() if draft.is_dir() and path.is_dir() else [draft]:
             file.replace(path / file.relative_to(draft))
 

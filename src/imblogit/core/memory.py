@@ -18,11 +18,16 @@ _CGROUPS = {
         ("total_active_file", "total_inactive_file"),
     ),
 }
+# Less than Python and its libraries take by themselves, and so not worth a look at the limits.
+_ALWAYS_FREE = 1e8
 
 
 def require(size: float, job: str, remedy: str) -> None:
     """Raise a MemoryError if `job` needs more bytes than are free."""
-    if size > 1e8 and size > (free := available()):
+    if size <= _ALWAYS_FREE:
+        return
+    free = available()
+    if size > free:
         raise MemoryError(
             f"{job} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
             + remedy

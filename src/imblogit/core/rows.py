@@ -47,15 +47,20 @@ class Rows:
     def of(cls, X: Any) -> Self:
         if isinstance(X, cls):
             return X
-        if in_chunks := hasattr(X, "compute_chunk_sizes"):
+        in_chunks = hasattr(X, "compute_chunk_sizes")
+        if in_chunks:
             X = X.copy().compute_chunk_sizes() if np.isnan(X.shape).any() else X
         elif getattr(X, "format", "csr") != "csr":
             X = sparse.csr_array(X if sparse.issparse(X) else X[:, :])
         n, d = X.shape
         if hasattr(X, "nnz"):
             entries = max(X.nnz / n, 1)
+        elif is_lazy(X):
+            # The first rows stand for the rest. That decides only the size of a block.
+            first_rows = _standard(X[:200])
+            entries = max(first_rows.size / first_rows.shape[0], 1)
         else:
-            entries = max(_standard(X[:200]).size / min(n, 200), 1) if is_lazy(X) else d
+            entries = d
         size = block_rows(entries)
         starts = np.cumsum([0, *X.chunks[0][:-1]]) if in_chunks else np.arange(0, n, size)
         # A chunk is never read for the sake of only a part of it.

@@ -125,7 +125,8 @@ class Sheet:
             raise InputError(f"{self.path} holds values of type {self.X.dtype}, not real numbers.")
         if self.survey:
             return self
-        survey = Survey.of(rows := Rows.of(self.X))
+        rows = Rows.of(self.X)
+        survey = Survey.of(rows)
         if survey.first:
             row, column, value = survey.first
             raise InputError(

@@ -22,7 +22,8 @@ def hard_margin(margins: Array, B: Array, alpha: Array) -> Array:
 
     B is AVAᵀ. Gauss and Seidel's sweeps start from the given α.
     """
-    alpha, rows = alpha.copy(), np.arange(len(alpha))
+    rows = np.arange(len(alpha))
+    alpha = alpha.copy()
     for _ in range(10 * _MOST_STEPS):
         own = alpha[rows].T.copy()
         shortfall = (1 - margins[rows]).T.copy()
@@ -30,10 +31,9 @@ def hard_margin(margins: Array, B: Array, alpha: Array) -> Array:
         for j, column in enumerate(B):
             own[j] = np.maximum(own[j] + (shortfall[j] - column @ own) / column[j], 0)
         alpha[rows] = own.T
-        moving = np.abs(own - before).max(axis=0) * B.max() > _TOLERANCE * (
-            1 + np.abs(shortfall).max(axis=0)
-        )
-        if not len(rows := rows[moving]):
+        moves = np.abs(own - before).max(axis=0) * B.max()
+        rows = rows[moves > _TOLERANCE * (1 + np.abs(shortfall).max(axis=0))]
+        if not len(rows):
             break
     return alpha
 
@@ -57,10 +57,15 @@ def softmax(margins: Array, B: Array, moved: Array) -> tuple[Array, Array]:
         value, alpha = objective(p, z)
         hessian = metric + alpha[:, :, None] * (np.eye(len(B)) - alpha[:, None])
         step = np.linalg.solve(hessian, (alpha - (p - z) @ metric)[..., None])[..., 0]
-        large = np.flatnonzero((sizes := np.abs(step).max(axis=1)) > 0.5)
-        while len(large := large[objective(p[large] + step[large], z[large])[0] > value[large]]):
-            step[large] /= 2
+        sizes = np.abs(step).max(axis=1)
+        # The loss is near its quadratic within half a unit. A longer step is halved until it gains.
+        too_long = np.flatnonzero(sizes > 0.5)
+        while len(too_long):
+            tried, _ = objective(p[too_long] + step[too_long], z[too_long])
+            too_long = too_long[tried > value[too_long]]
+            step[too_long] /= 2
         moved[rows] = p + step
-        if not len(rows := rows[sizes**2 > _TOLERANCE]):
+        rows = rows[sizes**2 > _TOLERANCE]
+        if not len(rows):
             break
     return objective(moved, margins)[1], moved

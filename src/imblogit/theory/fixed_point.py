@@ -26,6 +26,11 @@ from imblogit.theory.proximal import inverse_prox, unchecked_prox
 Loss = Callable[[Array, Array, Array], tuple[Array, Array, Array]]
 
 _SIGNS = np.array([1.0, -1.0])
+# The step of a forward difference: about the square root of the residuals' rounding error.
+_DIFFERENCE = 1e-7
+# These limits, and the strides along a path, decide whether a root is found but not where it is.
+_MOST_STEPS = 40
+_LONGEST_STEP = 3
 
 
 def logistic_loss(mean: Array, spread: Array, gamma: Array) -> tuple[Array, Array, Array]:
@@ -79,7 +84,9 @@ class Equations:
     def solve(self, near: Solution | None = None, smallest_stride: float = 1e-4) -> Solution:
         with np.errstate(all="ignore"):
             unknowns = None if near is None else self._newton(near.unknowns)
-            if unknowns is None and (unknowns := self._newton(self._start())) is None:
+            if unknowns is None:
+                unknowns = self._newton(self._start())
+            if unknowns is None:
                 unknowns = self._follow(smallest_stride)
             m, sigma, gamma, a, U, squares = (v[0] for v in self._evaluate(unknowns[None])[1])
         return Solution(m, sigma, gamma, a, float(U), squares, unknowns)
@@ -102,20 +109,19 @@ class Equations:
         sigma = np.sqrt(-(U**2) * (ds + dgamma @ (1 / self.counts)))
         spread = np.sqrt(sigma.prod())
         shrink = 1 if self.loss is hard_margin_loss else min(1, 2 / spread)
-        return np.array(
-            [*t, *np.log(shrink * sigma), U * s / 2 / spread, beta0 / (1 + shrink * spread)]
-        )
+        signal = U * s / 2 / spread
+        return np.array([*t, *np.log(shrink * sigma), signal, beta0 / (1 + shrink * spread)])
 
     def _eased(self, ease: float) -> "Equations":
         """This setting at 0, and at 1 so few rows or such a penalty that `_start` holds."""
         if self.loss is hard_margin_loss:
-            return replace(
-                self, counts=self.counts * (1e-3 / self.geometry.crowding(self.counts)) ** ease
-            )
+            thinning = 1e-3 / self.geometry.crowding(self.counts)
+            return replace(self, counts=self.counts * thinning**ease)
         strong = (
             100 * (self.counts * self.weights).sum() * self.geometry.largest
             + 100 * self.geometry.traces.max()
         )
+        # The added penalty falls geometrically, over 20 decades, to exactly 0.
         return replace(self, l2=self.l2 + strong * 1e-20 * np.expm1(np.log(1e20) * ease))
 
     def _follow(self, smallest_stride: float) -> Array:
@@ -138,25 +144,26 @@ class Equations:
 
     def _newton(self, unknowns: Array) -> Array | None:
         """Damped Newton steps; one vectorised evaluation gives the residual and its Jacobian."""
-        probes = np.vstack([np.zeros(6), 1e-7 * np.eye(6)])
+        probes = np.vstack([np.zeros(6), _DIFFERENCE * np.eye(6)])
         step = np.zeros(6)
         worst = np.inf
-        for _ in range(40):
+        for _ in range(_MOST_STEPS):
             residuals = self._evaluate(unknowns + step + probes)[0]
             size = float(np.linalg.norm(residuals[0]))
             if size < 1e-12:
                 return unknowns + step
             if not (np.isfinite(residuals).all() and size < 2 * worst):
-                if np.abs(step := step / 2).max() < 1e-3 * min(worst, 1):
+                step = step / 2
+                if np.abs(step).max() < 1e-3 * min(worst, 1):
                     return None
                 continue
             unknowns = unknowns + step
             worst = size
-            jacobian = (residuals[1:] - residuals[0]).T / 1e-7
+            jacobian = (residuals[1:] - residuals[0]).T / _DIFFERENCE
             step = -np.linalg.lstsq(jacobian, residuals[0])[0]
             if np.abs(step).max() < 1e-8 and size < 1e-7:
                 return unknowns + step
-            step /= max(1, np.abs(step).max() / 3)
+            step /= max(1, np.abs(step).max() / _LONGEST_STEP)
         return None
 
     def _evaluate(self, unknowns: Array) -> tuple[Array, tuple[Array, ...]]:

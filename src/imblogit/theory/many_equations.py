@@ -7,7 +7,7 @@ In the K − 1 dimensions of `corner`, a new row of class k has the logits z = m
     Q = V·UᵀΓU·V + V·(Σ n_k·E[uuᵀ])·V
 
 Stein's lemma gives E[∂u/∂z] from u alone. Each round takes a Newton step in m and b and a plain
-one in Q and V, and Anderson's method speeds the rounds up.
+one in Q and V, and Anderson's (1965) method speeds the rounds up.
 """
 
 from collections.abc import Callable
@@ -29,7 +29,8 @@ _MEMORY = 6
 # The penalty is lowered by this factor at a time, each solution starting the next.
 _STRIDE = 300
 # Past these sizes of Q and V, the fit has diverged.
-_LARGEST = 1e6, 1e35
+_LARGEST_Q = 1e6
+_LARGEST_V = 1e35
 
 
 def margin_matrix(corners: Array, k: int) -> Array:
@@ -65,7 +66,9 @@ class System:
             weaker = max(self.l2 / _STRIDE, l2)
             # λV is the share of dimensions that the rows leave free. While it lasts, V ∝ 1 / λ.
             free = self.l2 * np.trace(V) / len(V) > 0.05
-            state = self._packed(logits, Q, V * (self.l2 / weaker) ** (free and l2 > 0))
+            if free and l2 > 0:
+                V = V * (self.l2 / weaker)
+            state = self._packed(logits, Q, V)
             self.l2 = weaker if l2 or weaker > 1e-4 else 0.0
         return self._converge(state, TOLERANCE)
 
@@ -91,7 +94,8 @@ class System:
 
     def _use_nodes(self, seed: int) -> None:
         """A grid in one or two dimensions, and Sobol's points with their mirror images in more."""
-        if (m := self.K - 1) <= 2:
+        m = self.K - 1
+        if m <= 2:
             step, radius = (0.001, 9) if m == 1 else (0.2, 6)
             axis = np.arange(-radius, radius, step) + step * (0.25 + seed / 2)
             G = np.stack(np.meshgrid(*[axis] * m), axis=-1).reshape(-1, m)
@@ -134,31 +138,34 @@ class System:
             # Only V's shape moves a row, so its size is held, and λ is what then fits.
             self.l2 = (m - np.vdot(total, V)) / np.trace(V)
         next_V = _spectral(lambda values: 1 / np.abs(values + self.l2), total)
-        next_V *= m / np.trace(next_V) if self.hard else 1
+        if self.hard:
+            next_V *= m / np.trace(next_V)
         # With U − J·step for U: logits + step = ΓUV + b, and Σ U_k = 0.
         J = block_diag(*slopes)
         mixing = np.kron(self.gram, V)
         each = np.tile(np.eye(m), K)
         system = np.block([[np.eye(K * m) + mixing @ J, -each.T], [each @ J, np.zeros((m, m))]])
         target = np.append(mixing @ self.U.ravel() - logits.ravel(), self.U.sum(axis=0))
-        step = np.linalg.lstsq(
-            system / np.abs(system).max(axis=1)[:, None], target / np.abs(system).max(axis=1)
-        )[0][:-m]
+        row_sizes = np.abs(system).max(axis=1)
+        step_and_intercepts = np.linalg.lstsq(system / row_sizes[:, None], target / row_sizes)[0]
+        step = step_and_intercepts[:-m]
         step /= max(1, np.abs(step).max() / np.sqrt(4 + np.trace(Q)))
         U = self.U - (J @ step).reshape(K, m)
-        return self._packed(
-            logits + step.reshape(K, m), V @ (U.T @ self.gram @ U + squares) @ V, next_V
-        )
+        next_Q = V @ (U.T @ self.gram @ U + squares) @ V
+        return self._packed(logits + step.reshape(K, m), next_Q, next_V)
+
+    def _has_diverged(self, state: Array) -> bool:
+        _, Q, V = self.unpacked(state)
+        return np.trace(Q) > _LARGEST_Q or np.trace(V) > _LARGEST_V
 
     def _converge(self, state: Array, tolerance: float) -> Array:
         images: list[Array] = []
         changes: list[Array] = []
         for _ in range(_MOST_ROUNDS):
             image = self._round(state)
-            size = np.abs(change := image - state).max()
-            if not np.isfinite(size) or np.any(
-                np.einsum("kii->k", self.unpacked(image)[1:]) > _LARGEST
-            ):
+            change = image - state
+            size = np.abs(change).max()
+            if not np.isfinite(size) or self._has_diverged(image):
                 break
             if size < tolerance and (self.l2 >= 0 or tolerance > 10 * TOLERANCE):
                 return image

@@ -60,7 +60,8 @@ class Problem:
         low = logits[positive].min()
         high = logits[~positive].max()
         # Stretching a separating slope until nothing falls short is feasible at any softness.
-        if low > high and (stretched := 2 * (slope @ slope) / (low - high) ** 2) < primal:
+        stretched = 2 * (slope @ slope) / (low - high) ** 2 if low > high else np.inf
+        if stretched < primal:
             primal = stretched
             slope = 2 * slope / (low - high)
             intercept = (low + high) / (high - low)
