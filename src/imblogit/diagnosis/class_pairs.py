@@ -31,7 +31,7 @@ class ClassPair:
 
 
 def pair_logits(scores: Scores, code: int, rival: int) -> pd.DataFrame:
-    rows = (scores.codes == code) | (scores.codes == rival)
+    rows = np.flatnonzero((scores.codes == code) | (scores.codes == rival))
     return pd.DataFrame(
         {
             "own": scores.codes[rows] == code,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import confusion_matrix, f1_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, confusion_matrix, f1_score
 
 from imblogit import metrics
 from imblogit.core.arrays import Array
@@ -144,11 +144,14 @@ def _objectives(linear: LinearModel, scores: Scores) -> pd.DataFrame:
     rows = {}
     for objective, shift in linear.shifts.items():
         called = np.argmax(scores.left_out + (shift - linear.own_shift), axis=1)
-        wrong = called != scores.codes
+        confusion = confusion_matrix(scores.codes, called)
+        # The cells of that matrix stand for the rows, which may be millions.
+        truth, prediction = np.nonzero(confusion)
+        counts = confusion[truth, prediction]
         rows[objective] = {
-            "balanced_error": metrics.class_errors(scores.codes, wrong).error.mean(),
-            "macro_f1": f1_score(scores.codes, called, average="macro"),
-            "accuracy": 1 - wrong.mean(),
+            "balanced_error": 1 - balanced_accuracy_score(truth, prediction, sample_weight=counts),
+            "macro_f1": f1_score(truth, prediction, average="macro", sample_weight=counts),
+            "accuracy": accuracy_score(truth, prediction, sample_weight=counts),
         }
     return pd.DataFrame(rows).T
 
