@@ -137,7 +137,7 @@ def test_soft_margin_agrees_with_an_interior_point_solver(case, C):
 
 
 @pytest.mark.parametrize("sampler", [RandomOverSampler, SMOTE])
-def test_oversampling_changes_nothing_and_needs_no_safeguard(sampler, monkeypatch):
+def test_oversampling_changes_nothing_and_needs_no_fallback(sampler, monkeypatch):
     X, y = mixture(np.random.default_rng(0), 300, 400, pi=0.1)
     monkeypatch.delattr("imblogit.solvers.max_margin.solver.augmented_lagrangian")
     model = MaxMarginClassifier().fit(*sampler(random_state=0).fit_resample(X, y))
