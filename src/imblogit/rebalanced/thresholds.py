@@ -6,7 +6,7 @@ For two classes, with z the second score less the first, the threshold t minimis
 """
 
 import numpy as np
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import log_ndtr, ndtr, stdtr, stdtrit
 
 from imblogit.core.arrays import Array
 from imblogit.rebalanced.hyperparameters import HYPERPARAMETERS, Hyperparameters
@@ -20,8 +20,6 @@ _GAUSSIAN_ROWS = 100
 # A kernel estimate bins its scores, this finely for each kernel width, and at most so many times.
 _BINS_PER_WIDTH = 8
 _MOST_BINS = 1000
-# Student's t with 4 degrees of freedom is the usual choice for a robust tail.
-_TAIL_FREEDOM = 4
 # A class's variance counts as at least this share of the pooled one, so that its log is finite.
 _LEAST_VARIANCE_SHARE = 1e-2
 
@@ -121,5 +119,6 @@ def _log_share_below(thresholds: Array, scores: Array, spread: float) -> Array:
         counts, edges = np.histogram(shape, min(bins, _MOST_BINS))
         centres = (edges[1:] + edges[:-1]) / 2
         shares = ndtr((z[:, None] - centres) / width) @ counts / n
-    # Beyond the data, a heavy tail stands in for one more row.
-    return np.log(shares + stdtr(_TAIL_FREEDOM, z) / n)
+    # Far beyond the data the shares underflow, and the Gaussian's own tail takes over.
+    with np.errstate(divide="ignore"):
+        return np.logaddexp(np.log(shares), log_ndtr(z) - np.log(n))
