@@ -1,4 +1,4 @@
-"""Cell annotation beside CellTypist: python benchmarks/annotation.py DATA PYTHON.
+"""Cell annotation beside CellTypist and scikit-learn: python benchmarks/annotation.py DATA PYTHON.
 
 PYTHON is that of an environment with `pip install celltypist 'scikit-learn<1.7'`.
 """
@@ -7,114 +7,53 @@ import json
 import logging
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
-import scanpy as sc
 from anndata import AnnData
-from sklearn.metrics import f1_score, recall_score
+from joblib import Parallel, delayed
+from sklearn.metrics import f1_score
 
 import imblogit
-from common.seeds import stream
-
-# Studies name and cut their types differently, and agree on these. Other cells are not scored.
-LINEAGES = {
-    "myeloid": [
-        "CD14 Mono",
-        "CD16 Mono",
-        "DC",
-        "pDC",
-        "Mono_CD14",
-        "Mono_CD16",
-        "Dendritic",
-        "CD14+ Monocyte",
-    ],
-    "B": ["B", "B Activated", "CD19+ B"],
-    "NK": ["NK", "CD56+ NK"],
-    "T": ["CD4 Naive T", "CD4 Memory T", "CD8 T", "T activated", "T_CD4", "T_CD8"],
-}
-UNSEEN = {"myeloid": LINEAGES["myeloid"], "B": LINEAGES["B"], "cytotoxic": ["NK", "CD8 T", "T_CD8"]}
+from studies import TISSUES, balanced_error, between, within
 
 
-def labelled(cells: AnnData, column: str) -> AnnData:
-    return AnnData(
-        cells.X, cells.obs[[column]].astype(str).set_axis(["label"], axis=1), cells.var[[]]
-    )
-
-
-def lineage(labels: pd.Series) -> pd.Series:
-    names = {label: name for name, members in LINEAGES.items() for label in members}
-    labels = pd.Series(np.asarray(labels, object))
-    return labels.map(names).mask(labels.str.match(r"CD[48]\+"), "T").fillna("other")
-
-
-def predictions(reference: AnnData, query: AnnData, python: str) -> dict[str, pd.Series]:
+def by_peers(reference: AnnData, query: AnnData, python: str) -> dict[str, list[str]]:
     with TemporaryDirectory() as folder:
-        reference.copy().write_h5ad(Path(folder, "reference.h5ad"))
-        query.copy().write_h5ad(Path(folder, "query.h5ad"))
-        peer = [python, Path(__file__).with_name("celltypist_peer.py"), folder]
+        reference.write_h5ad(Path(folder, "reference.h5ad"))
+        query.write_h5ad(Path(folder, "query.h5ad"))
+        peer = [python, Path(__file__).with_name("celltypist_peer.py"), folder, "--weighted"]
         subprocess.run(peer, check=True, capture_output=True)
-        found = {"CellTypist": json.loads(Path(folder, "peer.json").read_text())["predicted"]}
+        answer = json.loads(Path(folder, "peer.json").read_text())
+    return {"CellTypist": answer["predicted"], "weighted": answer["weighted"]}
+
+
+def scores(reference: AnnData, query: AnnData, python: str) -> dict[tuple[str, str], float]:
+    logging.disable(logging.WARNING)
     model = imblogit.diagnose(reference, label="label").model
-    return found | {
-        name: model.predict(query, objective=name).predicted for name in ("balanced", "f1")
-    }
-
-
-def transfers(studies: dict[str, AnnData], python: str) -> Iterator[dict[str, object]]:
-    for source, target in [("CTRL", "STIM"), ("STIM", "CTRL")]:
-        truth = studies[target].obs.label
-        for method, found in predictions(studies[source], studies[target], python).items():
-            error = 1 - recall_score(truth, found, average="macro")
-            scores = {"balanced error": error, "macro-F1": f1_score(truth, found, average="macro")}
-            yield {"task": f"{source} to {target}", "method": method} | scores
-    for source, target in [("ifnb", "protocols"), ("ifnb", "68k"), ("protocols", "68k")]:
-        scored = (truth := lineage(studies[target].obs.label)) != "other"
-        for method, found in predictions(studies[source], studies[target], python).items():
-            pair, macro = (
-                (truth[scored], lineage(found)[scored]),
-                {"labels": list(LINEAGES), "average": "macro"},
-            )
-            scores = {
-                "balanced error": 1 - recall_score(*pair, **macro),
-                "macro-F1": f1_score(*pair, **macro),
-            }
-            yield {"task": f"{source} to {target}, lineages", "method": method} | scores
-
-
-def unseen(cells: AnnData, names: list[str], run: int) -> dict[str, float]:
-    """60% of the cells, less these types, are the reference, and the other 40% the query."""
-    training = stream("annotation", run).uniform(size=cells.n_obs) < 0.6
-    result = imblogit.diagnose(cells[training & ~cells.obs.label.isin(names)], label="label")
-    flagged, labels = result.model.predict(cells[~training]).unfamiliar, cells.obs.label[~training]
-    known = labels.isin(result.classes.index)
-    return {
-        "unseen flagged": flagged[labels.isin(names)].mean(),
-        "known flagged": flagged[known].mean(),
-    }
+    predictions = by_peers(reference.copy(), query.copy(), python)
+    predictions["ours"] = model.predict(query).predicted
+    predictions["ours, for F1"] = model.predict(query, objective="f1").predicted
+    known = query.obs.label.isin(model.classes).to_numpy()
+    truth = query.obs.label[known]
+    results = {}
+    for method, predicted in predictions.items():
+        predicted = pd.Series(list(predicted))[known]
+        results["balanced error", method] = balanced_error(truth, predicted)
+        results["macro-F1", method] = f1_score(
+            truth, predicted, labels=truth.unique(), average="macro"
+        )
+    return results
 
 
 def main(data: Path, python: str) -> None:
-    logging.disable(logging.WARNING)
-    ifnb = sc.read_h5ad(data / "ifnb-subset.h5ad")
-    studies = {
-        name: labelled(ifnb[ifnb.obs.stim == name], "seurat_annotations")
-        for name in ("CTRL", "STIM")
-    }
-    studies["ifnb"] = labelled(ifnb, "seurat_annotations")
-    studies["protocols"] = labelled(sc.read_h5ad(data / "pbmc-protocols.h5ad"), "cell_type")
-    studies["68k"] = labelled(sc.datasets.pbmc68k_reduced().raw.to_adata(), "bulk_labels")
-    print(pd.DataFrame(transfers(studies, python)).to_markdown(index=False, floatfmt=".3f"))
-    flags = pd.DataFrame(
-        {"study": study, "taken out": kind} | unseen(studies[study], names, run)
-        for study in ("CTRL", "STIM", "protocols")
-        for kind, names in UNSEEN.items()
-        for run in range(3)
-    )
-    print(f"\n{flags.groupby(['study', 'taken out']).mean().round(3)}")
+    tasks = between(data) | {name: pair for name, pair in within(data).items() if name in TISSUES}
+    rows = Parallel(-1)(delayed(scores)(*pair, python) for pair in tasks.values())
+    table = pd.DataFrame(map(pd.Series, rows), list(tasks)).sort_index(axis=1)
+    tissues = table.index.isin(TISSUES)
+    for name, part in (("Other tissues", table[tissues]), ("Blood", table[~tissues])):
+        print(f"\n{name}\n{pd.concat([part, part.agg(['mean'])]).round(3).to_string()}")
 
 
 if __name__ == "__main__":

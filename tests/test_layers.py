@@ -21,7 +21,7 @@ LAYERS = [
     ["imblogit.annotation"],
     ["imblogit.diagnosis"],
     ["imblogit.report"],
-    ["imblogit.pipeline"],
+    ["imblogit.pipelines"],
     ["imblogit.cli", "snakemake"],
     ["common"],
     ["steps"],
@@ -82,7 +82,6 @@ def test_imports_point_downwards():
         for path in root.glob(pattern):
             package = ".".join(path.parent.relative_to(root).parts)
             assert not upward(path.read_bytes(), package), path
-    assert not upward((LIBRARY / "imblogit/pipeline.py").read_bytes(), "imblogit.pipeline")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +152,7 @@ def test_a_planted_side_effect_is_seen(planted):
         ("rebalancing.plot", {"scipy", "numba"}),
         ("covariance.theory", {"numba", "matplotlib"}),
         ("steps.config", {"numpy"}),
-        ("imblogit.pipeline", {"snakemake", "torch", "scanpy"}),
+        ("imblogit.pipelines", {"snakemake", "torch", "scanpy"}),
     ],
 )
 def test_slow_imports_are_deferred(module, unwanted):

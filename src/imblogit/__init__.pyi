@@ -6,5 +6,6 @@ from .core.errors import NotSeparableError as NotSeparableError
 from .estimators.leave_one_out import loo_logits as loo_logits
 from .estimators.max_margin import MaxMarginClassifier as MaxMarginClassifier
 from .forecasting.forecast import forecast as forecast
-from .pipeline import diagnose as diagnose
+from .pipelines.diagnose import diagnose as diagnose
+from .pipelines.predict import predict as predict
 from .rebalanced.classifier import RebalancedClassifier as RebalancedClassifier

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from helpers import cell_table, imblogit, mixture
 from imblogit import RebalancedClassifier
+from imblogit.annotation.storage import FORMAT
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -168,19 +169,18 @@ def test_the_debiased_signal_and_dimension_are_the_mixture_s(tmp_path):
     assert (rare["mu"], rare["dim"]) == (pytest.approx(2, rel=0.1), pytest.approx(1000, rel=0.2))
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_released_model_still_predicts_as_it_did(tmp_path, version):
     model = DATA / f"format{version}.npz"
     imblogit("predict", model, DATA / "format1_rows.csv", "--out", tmp_path / "p.csv")
-    pd.testing.assert_frame_equal(
-        pd.read_csv(tmp_path / "p.csv"), pd.read_csv(DATA / f"format{version}_predictions.csv")
-    )
+    released = pd.read_csv(DATA / f"format{version}_predictions.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "p.csv")[released.columns], released)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 4}, "newer version"),
+        ({"format": FORMAT + 1}, "newer version"),
         ({"coef": np.ones((1, 1))}, "damaged"),
         (None, "Cannot read"),
     ],

@@ -13,7 +13,6 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 
 import imblogit
-from annotation import lineage
 from helpers import cell_table, mixture, read_labelled
 from helpers import imblogit as command
 from imblogit.core.rows import Rows
@@ -21,8 +20,9 @@ from imblogit.preprocessing.genes import dispersions
 from imblogit.preprocessing.scales import Scale
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.survey import Survey
+from studies import lineage
 
-HYPERPARAMETERS = "The stated errors do not apply"
+CAUTION = "The stated errors do not apply"
 
 
 def with_X(cells, X):
@@ -73,7 +73,7 @@ def test_the_default_genes_keep_the_rare_types_markers(split, result, plain):
     assert {"PF4", "GNG11", "HBA1", "IGJ"} <= used
     assert accuracy(plain, split[1]) > 0.88
     assert plain.unfamiliar.mean() < 0.05
-    assert HYPERPARAMETERS not in plain.attrs["notes"][0]
+    assert CAUTION not in plain.attrs["notes"][0]
     assert {"PPBP", "PF4"} <= set(result.classes.markers["Mk"])
 
 
@@ -174,7 +174,7 @@ def test_another_study_with_few_genes_scaled_or_padded(split, result):
     assert "raw was used" in " ".join(found.attrs["notes"])
     truth = lineage(cells.obs.bulk_labels)
     assert (lineage(found.predicted) == truth)[truth != "other"].mean() > 0.85
-    assert found.attrs["notes"][0].startswith(HYPERPARAMETERS)
+    assert found.attrs["notes"][0].startswith(CAUTION)
     padded = cells.raw.to_adata().to_df().reindex(columns=split[0].var_names, fill_value=0)
     assert np.mean(result.model.predict(padded).predicted == found.predicted) > 0.97
     del cells.raw
@@ -205,7 +205,7 @@ def test_empty_and_shallow_cells_are_flagged(split, result, depth):
     found = result.model.predict(with_X(split[1], X))
     assert found.unfamiliar[:300].mean() > (0.95 if depth else 0.999)
     assert found.unfamiliar[300:].mean() < 0.05
-    assert found.attrs["notes"][0].startswith(HYPERPARAMETERS)
+    assert found.attrs["notes"][0].startswith(CAUTION)
 
 
 def test_an_unseen_type_is_flagged(split):
@@ -255,7 +255,7 @@ def test_each_file_s_own_components_are_refused_and_own_scaling_is_flagged():
         cells.obsm["X_pca"] = PCA(10).fit_transform(cells.X)
         sc.pp.scale(cells)
     model = imblogit.diagnose(reference, label="y", matrix="X_pca").model
-    assert HYPERPARAMETERS not in model.predict(reference).attrs["notes"][0]
+    assert CAUTION not in model.predict(reference).attrs["notes"][0]
     with pytest.raises(imblogit.InputError, match="principal components of its own"):
         model.predict(query)
     found = imblogit.diagnose(reference, label="y").model.predict(query)
@@ -272,7 +272,7 @@ def test_a_shift_is_said_first():
     query.X += 2.5 / np.sqrt(30)
     result = imblogit.diagnose(reference, label="y", test=query)
     assert "Outside their intervals: -1 (" in result.summary["verdict"][0]
-    assert result.model.predict(query).attrs["notes"][0].startswith(HYPERPARAMETERS)
+    assert result.model.predict(query).attrs["notes"][0].startswith(CAUTION)
 
 
 def test_a_test_file_s_faults_are_named():

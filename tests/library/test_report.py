@@ -43,7 +43,8 @@ def test_the_scores_are_scikit_learn_s_of_the_left_out_rows(result):
 
 def test_the_verdict_gives_the_cost_of_rebalancing(result):
     assert re.search(r"Only .* of the cells called NK really are", str(result))
-    assert re.search(r"In return, .* the precision of NK falls", str(result))
+    assert re.search(r"In return .* the precision of NK falls", " ".join(result.summary["details"]))
+    assert len(result.summary["verdict"]) <= 4
 
 
 def test_the_report_s_order_and_its_pictures(result):
@@ -65,7 +66,7 @@ def test_sentences_stay_true_and_short_at_the_extremes():
     assert "told apart" in str(imblogit.diagnose(noise, label="type"))
     X = np.random.default_rng(0).normal(size=(1002, 3))
     verdict = imblogit.diagnose(X, labels=np.arange(1002) % 334).summary["verdict"]
-    assert "Guessing gives 99.70%" in verdict[0]
+    assert "guessing gives 99.70%" in verdict[0]
     assert max(map(len, verdict)) < 300
     assert [percent(share) for share in (0.0011, 0.0014, 0.25, 0)] == [
         "0.11%",

@@ -1,46 +1,26 @@
-"""The steps by which a model treats new rows: match, convert, impute, score, flag and recentre."""
+"""The steps by which a model treats new rows: convert, fit each sample, score and decide."""
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
-from imblogit.annotation import missing, shift
-from imblogit.annotation.model import Model, Prediction, prediction_table
-from imblogit.annotation.novelty import NoveltyDetector
-from imblogit.annotation.training_record import LeftOutRecord, TrainingRecord
+from imblogit.annotation.conversion import Converted, converted
+from imblogit.annotation.findings import Examiner, Scored
+from imblogit.annotation.mixture.laws import LawsByDepth
+from imblogit.annotation.mixture.sample import SampleModel
+from imblogit.annotation.model import Model
+from imblogit.annotation.prediction import Prediction, Prevalence, Settings, prediction_table
+from imblogit.annotation.samples import Samples
+from imblogit.annotation.training_record import TrainingRecord
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import evenly
-from imblogit.core.options import option
-from imblogit.core.rows import Rows
-from imblogit.core.words import percent, span
-from imblogit.preprocessing.scales import Conversion
 from imblogit.preprocessing.steps import Preprocessing
-from imblogit.readers.matching import matched
-from imblogit.readers.sheet import Sheet
-from imblogit.rebalanced.linear_model import LinearModel
+from imblogit.readers.sheet import Sheet, with_text_keys
+from imblogit.rebalanced.decisions import checked_shares
 
 # Below this share of the signal, the names more likely fail to match than the genes to exist.
 _LEAST_SIGNAL = 0.03
-# From fewer cells, a shift would be found no better than to a seventh of a deviation.
-_FEWEST_TO_RECENTRE = 50
-# The stated errors do not apply if this share of the rows is unfamiliar, five times that of chance.
-_MANY_UNFAMILIAR = 0.15
-# Nor if the scores have drifted by this many deviations, which turns an error of 5% into 13%.
-_MOST_DRIFT = 0.5
-
-
-@dataclass(frozen=True)
-class _Converted:
-    """New data's way to the model's values, and a `sample` of its rows on that scale.
-
-    `columns` has each training feature's column in the new data, or −1.
-    """
-
-    columns: Array
-    conversion: Conversion
-    sample: Matrix
-    notes: list[str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,105 +28,79 @@ class Annotator(Model):
     preprocessing: Preprocessing
     record: TrainingRecord
 
-    def _apply(self, sheet: Sheet, objective: str, recentre: bool) -> Prediction:
-        sheet, columns = matched(sheet, self.source.namings)
-        new = self._converted(sheet, columns)
-        present = new.columns[self.preprocessing.used] >= 0
-        linear, left_out, imputation_notes = self._on_present_features(sheet, new, present)
+    @property
+    def features(self) -> Array:
+        """The names of those that the model uses."""
+        return np.array(self.source.namings[0], object)[self.preprocessing.used]
 
-        likeliest = linear.likeliest(linear.logits(new.sample))
-        detector = self.record.novelty.detector(
-            new.sample, likeliest, self.record.reference, present
-        )
-        X = Rows.of(sheet.X).then(new.conversion, new.sample.shape[1])
-        logits, unfamiliar = X.each_row("Predicting", partial(_scored, linear, detector))
+    def _apply(self, sheet: Sheet, objective: str, settings: Settings) -> Prediction:
+        are_counts = bool(self.preprocessing.base)
+        adapt = settings.recentre and are_counts
+        samples = Samples.of(sheet, settings.sample)
+        prevalence = self._prevalence(settings.prevalence, adapt)
+        new, by_depth = self._converted(sheet, adapt)
 
-        cautions, novelty_notes = _judged(logits, unfamiliar, linear, left_out, sheet.row_noun)
-        notes = [*sheet.notes, *new.notes, *imputation_notes, *novelty_notes]
-        is_other_study = len(logits) >= _FEWEST_TO_RECENTRE and unfamiliar.mean() > 0.5
-        if recentre and self.preprocessing.base and is_other_study:
-            logits = shift.without_shift(left_out.logits, left_out.codes, linear.prevalence, logits)
-            refusal = option("recentre", False)
-            notes.append(f"The shift that the cells share was taken out; {refusal} keeps it.")
+        models = [SampleModel.fit(X, by_depth, adapt) for X in samples.some_rows(new)]
+        scoring = partial(_scored, models)
+        logits, novelty, nearest = new.X.each_row("Predicting", scoring, samples.codes)
 
-        table = prediction_table(sheet, self.classes, linear, logits, objective)
-        table["unfamiliar"] = unfamiliar
-        error = left_out.balanced_error(objective)
+        scored = Scored(logits, novelty, novelty > 0.5, nearest, np.empty(len(logits), int))
+        features = self.features[new.present]
+        examiner = Examiner(self.classes, features, are_counts, objective, prevalence)
+        findings = [
+            examiner.decide(name, model, rows, scored)
+            for name, model, rows in zip(samples.names, models, samples.members, strict=True)
+        ]
+
+        table = prediction_table(new.sheet, self.classes, scored.predicted, logits)
+        table["unfamiliar"] = scored.unfamiliar
+        table["novelty"] = novelty
+        table["probability"] = logits[np.arange(len(logits)), scored.predicted]
+        fits_badly = any(each.doubts(sheet.row_noun) for each in findings)
         return Prediction(
             table=table,
-            X=X,
-            cautions=self.preprocessing.own_scaling(sheet, new.sample) + cautions,
-            notes=notes,
-            expectation=(
-                f"On {sheet.row_noun}s like the training data's, expect a balanced error of "
-                f"{percent(error['error'])} ({span(error['low'], error['high'])})."
-            ),
-            lacks_features=not present.all(),
+            X=new.X,
+            row_noun=sheet.row_noun,
+            samples=findings,
+            notes=[*new.sheet.notes, *_about_missing(new, by_depth)],
+            cautions=self.preprocessing.own_scaling(new.sheet, new.sample, fits_badly),
+            lacks_features=not new.present.all(),
         )
 
-    def _converted(self, sheet: Sheet, columns: Array) -> _Converted:
+    def _converted(self, sheet: Sheet, adapt: bool) -> tuple[Converted, LawsByDepth]:
         steps = self.preprocessing
-        self._check_enough(sheet, columns)
-        conversion, notes = steps.conversion(sheet, columns)
-        sample = sheet.surveyed.sample
-        X = conversion(sample)
-        if not steps.base:
-            return _Converted(columns, conversion, X, notes)
+        new = converted(sheet, self.source, steps, self.linear, self.record.reference, adapt)
+        by_depth = LawsByDepth(self.linear, self.record, new.present, bool(steps.base))
+        if by_depth.at(0).signal < _LEAST_SIGNAL:
+            raise self.source.lacking(new.sheet, steps.used, new.columns)
+        return new, by_depth
 
-        padded = missing.padding(X, self.record.reference.only(columns[steps.used] >= 0))
-        if padded.any():
-            notes.append(f"{padded.sum():,} genes are 0 throughout, and were taken as missing.")
-            # Those that the model does not use are padding too, and no part of any total.
-            columns = np.where(sample.sum(axis=0)[columns] == 0, -1, columns)
-            self._check_enough(sheet, columns)
-            conversion, _ = steps.conversion(sheet, columns)
-            X = conversion(sample)
-        return _Converted(columns, conversion, X, notes)
-
-    def _check_enough(self, sheet: Sheet, columns: Array) -> None:
-        needed, may_lack = self.preprocessing.needed(len(columns))
-        if np.sum(columns[needed] < 0) > may_lack:
-            raise self.source.lacking(sheet, needed, columns)
-
-    def _on_present_features(
-        self, sheet: Sheet, new: _Converted, present: Array
-    ) -> tuple[LinearModel, LeftOutRecord, list[str]]:
-        if present.all():
-            return self.linear, self.record.left_out, []
-        reduced = missing.reduced(self.linear, self.record, present, bool(self.preprocessing.base))
-        if reduced.signal < _LEAST_SIGNAL:
-            raise self.source.lacking(sheet, self.preprocessing.used, new.columns)
-        note = (
-            f"The data has {present.sum():,} of the model's {len(present):,} "
-            f"{sheet.feature_noun}s, which carry {reduced.signal:.0%} of its signal. The others "
-            "were allowed for."
-        )
-        return reduced.linear, reduced.left_out, [note]
+    def _prevalence(
+        self, given: Prevalence, adapt: bool
+    ) -> Array | Literal["training", "estimate"]:
+        if given is None:
+            return "estimate" if adapt else "training"
+        if isinstance(given, str) and given == "estimate":
+            return "estimate"
+        return checked_shares(with_text_keys(given), self.classes)
 
 
-def _scored(linear: LinearModel, detector: NoveltyDetector, X: Matrix) -> tuple[Array, Array]:
-    logits = linear.logits(X)
-    return logits, detector(X, linear.likeliest(logits))
+def _scored(models: list[SampleModel], X: Matrix, samples: Array) -> tuple[Array, Array, Array]:
+    """`SampleModel.scored` for a block of rows, each by its own sample's model."""
+    present = np.unique(samples)
+    if len(present) == 1:
+        return models[present[0]].scored(X)
+    parts = [models[code].scored(X[samples == code]) for code in present]
+    places = np.argsort(np.argsort(samples, kind="stable"))
+    logits, novelty, nearest = (np.concatenate(each)[places] for each in zip(*parts, strict=True))
+    return logits, novelty, nearest
 
 
-def _judged(
-    logits: Array, unfamiliar: Array, linear: LinearModel, left_out: LeftOutRecord, row_noun: str
-) -> tuple[list[str], list[str]]:
-    """Any reasons why the stated errors do not apply to these rows, and other notes."""
-    cautions = []
-    notes = []
-    flagged = f"{unfamiliar.sum():,} of {len(unfamiliar):,} {row_noun}s"
-    count = f"{flagged} are unlike any class of the training data"
-    if unfamiliar.mean() > _MANY_UNFAMILIAR:
-        cautions.append(count)
-    elif unfamiliar.any():
-        notes.append(f"{count}. They are marked unfamiliar, as up to 3% are by chance.")
-
-    if unfamiliar.mean() < 0.5:
-        familiar = np.flatnonzero(~unfamiliar)
-        familiar = familiar[evenly(len(familiar), shift.MOST_ROWS)]
-        prior = np.log(linear.prevalence)
-        weights = (linear.prevalence / np.bincount(left_out.codes))[left_out.codes]
-        if shift.drift(left_out.logits + prior, weights, logits[familiar] + prior) > _MOST_DRIFT:
-            cautions.append("the scores have shifted from those of the training data")
-    return cautions, notes
+def _about_missing(new: Converted, by_depth: LawsByDepth) -> list[str]:
+    if new.present.all():
+        return []
+    return [
+        f"The data has {new.present.sum():,} of the model's {len(new.present):,} "
+        f"{new.sheet.feature_noun}s, which carry {by_depth.at(0).signal:.0%} of its signal. The "
+        "others were allowed for."
+    ]

@@ -13,9 +13,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from imblogit.annotation.reference import Reference
-from imblogit.annotation.training_record import LeftOutRecord, TrainingRecord, errors_by_objective
-from imblogit.core.arrays import Array, Matrix
-from imblogit.rebalanced.decisions import Decisions, Request
+from imblogit.annotation.training_record import LeftOutRecord, TrainingRecord, recalibrated
+from imblogit.core.arrays import Array
 from imblogit.rebalanced.linear_model import LinearModel
 
 # Each class's stored scores are drawn from until there are this many, which show a rate to 0.025.
@@ -24,15 +23,6 @@ _DRAWS = 400
 # median variance. Both were chosen by hand.
 _LEAST_SIGNAL_TO_IMPUTE = 0.7
 _RIDGE = 0.3
-# A gene is due if new cells should have had this many counts of it, whatever their type. A Poisson
-# count with that mean is 0 less than once in a hundred times.
-_DUE_COUNTS = 5
-# A normalised value is about this many times its count, in a cell of some 3,000 counts.
-_VALUE_PER_COUNT = 3
-# Zeros stand for "not measured" if this share of the due genes is silent, of at least this many.
-# Chosen by hand.
-_SILENT_SHARE = 0.2
-_FEWEST_DUE = 10
 
 
 @dataclass(frozen=True)
@@ -52,18 +42,6 @@ class _Slopes:
     means: Array
 
 
-def padding(X: Matrix, reference: Reference) -> Array:
-    """Which of X's genes are zeros that stand for "not measured".
-
-    A gene may be silent in one type, so the sign is silence in many that most types express.
-    """
-    silent = X.sum(axis=0) == 0
-    low_level = np.minimum(np.quantile(reference.means, 0.25, axis=0), 1)
-    due = X.shape[0] * np.expm1(low_level) / _VALUE_PER_COUNT > _DUE_COUNTS
-    is_padded = due.sum() >= _FEWEST_DUE and silent[due].mean() > _SILENT_SHARE
-    return silent & is_padded
-
-
 def reduced(model: LinearModel, record: TrainingRecord, present: Array, genes: bool) -> Reduced:
     reference, left_out = record.reference, record.left_out
     # Only differences between classes count, so everything is centred over them.
@@ -77,26 +55,17 @@ def reduced(model: LinearModel, record: TrainingRecord, present: Array, genes: b
     imputed = _imputed(W, reference, present, means)
     signal = _surviving_signal(W, imputed.W, reference)
 
-    def calibrated(slopes: _Slopes, least_errors: Array) -> Reduced:
+    def calibrated(slopes: _Slopes, no_better_than: LeftOutRecord) -> Reduced:
         drawn, codes = _new_scores(W, residuals, slopes, reference)
-        request = Request(model.prevalence, error_limits=record.error_limits)
-        decisions = Decisions.fit(drawn, codes, request)
-        linear = replace(
-            model,
-            slopes=decisions.gain * slopes.W[:, present],
-            intercepts=decisions.offsets,
-            floors=decisions.floors,
-            shifts=decisions.shifts,
-        )
-        logits = decisions.gain * drawn + decisions.offsets
-        errors = max(errors_by_objective(linear, logits, codes), least_errors, key=np.sum)
-        return Reduced(linear, LeftOutRecord(logits, codes, errors, left_out.n_eff), signal)
+        raw = replace(model, slopes=slopes.W[:, present], intercepts=np.zeros(len(W)))
+        fitted = recalibrated(raw, drawn, codes, replace(record, left_out=no_better_than))
+        return Reduced(*fitted, signal)
 
-    by_imputation = calibrated(imputed, left_out.errors)
+    by_imputation = calibrated(imputed, left_out)
     if signal >= _LEAST_SIGNAL_TO_IMPUTE or not genes:
         return by_imputation
     # The discriminant's covariance has seen the training rows, so its own forecast is too hopeful.
-    return calibrated(_discriminant(reference, present), by_imputation.left_out.errors)
+    return calibrated(_discriminant(reference, present), by_imputation.left_out)
 
 
 def _imputed(W: Array, reference: Reference, present: Array, means: Array) -> _Slopes:

@@ -2,80 +2,20 @@
 
 import logging
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from imblogit.annotation import cells, notes
+from imblogit.annotation.prediction import Prediction, Prevalence, Settings
+from imblogit.annotation.source import Source
 from imblogit.core.arrays import Array
-from imblogit.core.errors import InputError, listing
-from imblogit.core.matrices import row_blocks
-from imblogit.core.rows import Rows
+from imblogit.core.errors import InputError
 from imblogit.core.words import some, visible
-from imblogit.readers.labelled import read_unlabelled
 from imblogit.readers.sheet import Layout, Sheet
 from imblogit.rebalanced.decisions import checked_objective
 from imblogit.rebalanced.linear_model import LinearModel
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """X has the model's values. `cautions` are the reasons why the stated errors do not apply.
-
-    `notes` say what was done to the data, and `expectation` what error to expect, if that is known.
-    """
-
-    table: pd.DataFrame
-    X: Rows
-    cautions: list[str]
-    notes: list[str]
-    expectation: str | None
-    lacks_features: bool
-
-    def lines(self) -> list[str]:
-        lines = []
-        if self.cautions:
-            lines.append(f"The stated errors do not apply: {'; '.join(self.cautions)}.")
-        lines += self.notes
-        if self.expectation:
-            lines.append(self.expectation)
-        return [visible(line) for line in lines]
-
-
-@dataclass(frozen=True)
-class Source:
-    """How the training data was kept, which is where new data is expected to keep things too.
-
-    `namings` are the features' names and any other ids that they had. If `any_counts`, the model
-    can convert counts on any usual scale.
-    """
-
-    namings: list[list[str]]
-    matrix: str
-    id_column: str
-    any_counts: bool
-
-    def names(self) -> set[str]:
-        return {name for naming in self.namings for name in naming}
-
-    def layout(self, given: Layout) -> Layout:
-        return replace(given, usual_matrix=self.matrix, any_counts=self.any_counts)
-
-    def read(self, data: Any, given: Layout) -> Sheet:
-        return read_unlabelled(data, self.layout(given), self.id_column, self.names())
-
-    def lacking(self, sheet: Sheet, needed: Array, columns: Array) -> InputError:
-        """`columns` has each feature's column in the sheet, or −1."""
-        absent = [self.namings[0][feature] for feature in needed[columns[needed] < 0]]
-        theirs = listing((sheet.features or list(sheet.annotations))[:3])
-        message = (
-            f"{sheet.path} lacks {len(absent):,} of the model's {len(needed):,} features: "
-            f"{listing(absent)}. Its own begin {theirs}."
-        )
-        if sheet.holds_genes:
-            message += " If it names them otherwise, put symbols or ids in a column of var."
-        return InputError(message)
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +35,14 @@ class Model(ABC):
     linear: LinearModel
 
     def predict(
-        self, data: Any, *, objective: str | None = None, recentre: bool = True, **layout: Any
+        self,
+        data: Any,
+        *,
+        sample: Any = None,
+        prevalence: Prevalence = None,
+        objective: str | None = None,
+        recentre: bool = True,
+        **layout: Any,
     ) -> pd.DataFrame:
         """Give each row's class and probabilities, and say whether it is unlike every class.
 
@@ -103,41 +50,99 @@ class Model(ABC):
         ----------
         data : AnnData, DataFrame, matrix or path
             The new rows. Features are matched by name, and counts are brought to the model's scale.
+        sample : str or array-like, optional
+            Each row's sample, or the column that has it. A sample has its own shift and shares.
+        prevalence : dict or "estimate", optional
+            The classes' shares, for the probabilities. By default those of cells are estimated
+            from each sample, and others are the model's. No balanced decision depends on them.
         objective : {"balanced", "f1", "accuracy"}, optional
             What the decisions serve, if not the model's own objective.
         recentre : bool, default True
-            If most cells are unfamiliar, as those of another study are, take out the shift that
-            they share. A cell's prediction then depends on the others.
+            Adapt a model of counts to each sample's depth, shift and shares. A cell's prediction
+            then depends on the other cells.
         **layout
             `matrix`, `id_column`, `header` and `transpose`, as for `imblogit.diagnose`.
 
         Returns
         -------
         DataFrame
-            By row: the `predicted` class, a column `p_CLASS` for each class, and `unfamiliar`. Its
-            `attrs["notes"]` say what was converted or missing, and what error to expect.
+            By row: the `predicted` class, and a column `p_CLASS` for each class; whether the row
+            is `unfamiliar`, which means a `novelty` above 0.5; and the `probability` that the
+            prediction is right. `attrs["notes"]` say what was found, and what error to expect.
         """
-        prediction = self.apply(self.source.read(data, Layout(**layout)), objective, recentre)
-        if prediction.cautions or prediction.lacks_features:
-            logging.getLogger("imblogit").warning("\n".join(prediction.lines()))
-        table = prediction.table
-        table.attrs["notes"] = prediction.lines()
+        settings = Settings(objective, recentre, sample, prevalence)
+        prediction = self._announced(data, settings, layout)
+        table = self.source.with_label_type(prediction.table)
+        table.attrs["notes"] = notes.lines(prediction)
         if isinstance(data, pd.DataFrame) and not layout and len(data) == len(table):
             table.index = data.index
         return table
 
-    def annotate(self, adata: Any, *, prefix: str = "", **options: Any) -> Any:
-        """Write the predictions into an AnnData.
+    def shares(
+        self, data: Any, *, sample: Any = None, recentre: bool = True, **layout: Any
+    ) -> pd.DataFrame:
+        """Estimate each class's share of new rows, free of the bias of counting predictions.
+
+        The shares maximise the likelihood of the rows' logits [1]_, under laws that are fitted to
+        the training rows' left-out logits.
+
+        Parameters
+        ----------
+        data : AnnData, DataFrame, matrix or path
+            The new rows, as for `predict`.
+        sample : str or array-like, optional
+            Each row's sample, or the column that has it.
+        recentre : bool, default True
+            As for `predict`.
+        **layout
+            As for `predict`.
+
+        Returns
+        -------
+        DataFrame
+            A line for each `sample` and `class`, with its `share` and a 95% interval from `low` to
+            `high`. One class is "unfamiliar". `attrs["notes"]` say if the intervals do not hold.
+
+        References
+        ----------
+        .. [1] Saerens, Latinne and Decaestecker (2002). Adjusting the outputs of a classifier to
+           new a priori probabilities: a simple procedure. Neural Computation 14.
+        """
+        prediction = self._announced(data, Settings(recentre=recentre, sample=sample), layout)
+        shares = self.source.with_label_type(prediction.shares())
+        shares.attrs["notes"] = notes.lines(prediction)
+        return shares
+
+    def annotate(
+        self,
+        adata: Any,
+        *,
+        prefix: str = "",
+        sample: Any = None,
+        prevalence: Prevalence = None,
+        objective: str | None = None,
+        recentre: bool = True,
+        **layout: Any,
+    ) -> Any:
+        """Write the predictions into an AnnData. Only this method's own output is ever replaced.
 
         Parameters
         ----------
         adata : AnnData
-            The cells. Its obs gets `predicted`, that class's `probability`, and `unfamiliar`. Its
-            obsm gets `probabilities`, with a column for each category of `predicted`.
+            The cells. Its obs gets `predicted`, `probability`, `unfamiliar` and `novelty`. Its obsm
+            gets the `probabilities` by class, and `uns["imblogit"]` the notes and the shares.
         prefix : str, default ""
             What each of those names begins with.
-        **options
-            The keywords of `predict`.
+        sample : str or array-like, optional
+            As for `predict`.
+        prevalence : dict or "estimate", optional
+            As for `predict`.
+        objective : {"balanced", "f1", "accuracy"}, optional
+            As for `predict`.
+        recentre : bool, default True
+            As for `predict`.
+        **layout
+            As for `predict`.
 
         Returns
         -------
@@ -146,56 +151,40 @@ class Model(ABC):
         """
         if not hasattr(adata, "obs_names"):
             raise InputError("annotate writes into an AnnData. For other data, use predict.")
-        write_annotations(adata, self.predict(adata, **options), self.classes, prefix)
+        cells.refuse_replacing(adata, prefix)
+        prediction = self._announced(
+            adata, Settings(objective, recentre, sample, prevalence), layout
+        )
+        cells.write_annotations(adata, prediction, self.classes, self.source, prefix)
         return adata
 
-    def apply(
-        self, sheet: Sheet, objective: str | None = None, recentre: bool = True
-    ) -> Prediction:
+    def apply(self, sheet: Sheet, settings: Settings) -> Prediction:
         """Predict rows that have been read already.
 
         Parameters
         ----------
         sheet : Sheet
             The rows, from one of `imblogit.readers`.
-        objective : {"balanced", "f1", "accuracy"}, optional
-            As for `predict`.
-        recentre : bool, default True
-            As for `predict`.
+        settings : Settings
+            The keywords of `predict`.
 
         Returns
         -------
         Prediction
-            The table of `predict`, with its notes kept apart by kind.
+            The table of `predict`, and what was found in each sample.
         """
-        return self._apply(sheet, checked_objective(objective or self.linear.objective), recentre)
+        objective = checked_objective(settings.objective or self.linear.objective)
+        return self._apply(sheet, objective, settings)
+
+    def _announced(self, data: Any, settings: Settings, layout: dict[str, Any]) -> Prediction:
+        prediction = self.apply(self.source.read(data, Layout(**layout), settings.sample), settings)
+        if notes.need_attention(prediction):
+            logging.getLogger("imblogit").warning("\n".join(notes.lines(prediction)))
+        return prediction
 
     @abstractmethod
-    def _apply(self, sheet: Sheet, objective: str, recentre: bool) -> Prediction: ...
+    def _apply(self, sheet: Sheet, objective: str, settings: Settings) -> Prediction: ...
 
     def __repr__(self) -> str:
         features = self.linear.slopes.shape[1]
         return f"<imblogit model of {visible(some(self.classes))}, on {features:,} features>"
-
-
-def prediction_table(
-    sheet: Sheet, classes: Array, linear: LinearModel, logits: Array, objective: str
-) -> pd.DataFrame:
-    """The probabilities are written over the logits, which may be the largest array in memory."""
-    predicted = linear.decide(logits, objective)
-    for part in row_blocks(logits):
-        logits[part] = linear.probabilities(logits[part])
-    ids = pd.Index(sheet.row_names(), name="id")
-    table = pd.DataFrame(logits, ids, [f"p_{name}" for name in classes], copy=False)
-    table.insert(0, "predicted", classes[predicted])
-    return table
-
-
-def write_annotations(adata: Any, table: pd.DataFrame, classes: Array, prefix: str = "") -> None:
-    predicted = pd.Categorical(table.predicted, classes)
-    probabilities = table[[f"p_{name}" for name in classes]].to_numpy()
-    adata.obs[f"{prefix}predicted"] = predicted
-    adata.obs[f"{prefix}probability"] = probabilities[np.arange(len(table)), predicted.codes]
-    if "unfamiliar" in table:
-        adata.obs[f"{prefix}unfamiliar"] = table.unfamiliar.to_numpy()
-    adata.obsm[f"{prefix}probabilities"] = probabilities

@@ -1,4 +1,4 @@
-"""Models of the formats 1 and 2. They have one objective, and no record of their training."""
+"""Models of earlier formats."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from imblogit.annotation.model import Model, Prediction, Source, prediction_table
+from imblogit.annotation.model import Model
+from imblogit.annotation.prediction import Prediction, Settings, decided, prediction_table
+from imblogit.annotation.source import Source
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
 from imblogit.core.matrices import values_of
@@ -19,9 +21,24 @@ from imblogit.readers.sheet import Sheet
 from imblogit.rebalanced.linear_model import LinearModel
 
 
+def from_format_3(saved: dict[str, Array]) -> dict[str, Array]:
+    """It has no thinned cells, and does not know its labels' type."""
+    no_moments = np.empty((0, *saved["class_means"].shape))
+    return saved | {
+        "label_type": np.array("str"),
+        "class_detected": np.zeros(saved["class_means"].shape),
+        "thinned_means": no_moments,
+        "thinned_variances": no_moments,
+        "thinned_logits": np.empty((0, *saved["left_out_logits"].shape)),
+    }
+
+
 @dataclass(frozen=True, repr=False)
 class EarlyModel(Model):
-    """It knows which features it `used`, and only whether the training values were `counts`."""
+    """Of format 1 or 2, with one objective and no record of its training.
+
+    It knows which features it `used`, and only whether the training values were `counts`.
+    """
 
     used: Array
     normalise: bool
@@ -57,9 +74,11 @@ class EarlyModel(Model):
             counts=bool(saved["counts"]),
         )
 
-    def _apply(self, sheet: Sheet, objective: str, recentre: bool) -> Prediction:
+    def _apply(self, sheet: Sheet, objective: str, settings: Settings) -> Prediction:
         if objective not in self.linear.shifts:
             raise InputError("This model's format has one objective only. Run diagnose again.")
+        if settings.sample is not None or settings.prevalence is not None:
+            raise InputError("This model's format knows no samples or shares. Run diagnose again.")
         sheet, columns = matched(sheet, self.source.namings)
         # A row's total is over all the features.
         needed = np.arange(len(columns)) if self.normalise else self.used
@@ -69,9 +88,11 @@ class EarlyModel(Model):
 
         X = Rows.of(sheet.X).then(self._conversion(sheet, columns), len(self.used))
         (logits,) = X.each_row("Predicting", self._logits)
-        table = prediction_table(sheet, self.classes, self.linear, logits, objective)
+        predicted = decided(logits, np.arange(len(logits)), self.linear, objective)
+        table = prediction_table(sheet, self.classes, predicted, logits)
+        table["probability"] = logits[np.arange(len(logits)), predicted]
         note = "This model's format cannot flag unfamiliar rows; a new diagnosis can."
-        return Prediction(table, X, [], [*sheet.notes, note], None, lacks_features=False)
+        return Prediction(table, X, sheet.row_noun, [], [*sheet.notes, note], [], False)
 
     def _check_alike(self, sheet: Sheet, columns: Array) -> None:
         values = values_of(sheet.surveyed.sample[:, columns])

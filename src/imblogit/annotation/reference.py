@@ -6,12 +6,14 @@ F is that of probabilistic principal components (Tipping and Bishop 1999).
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import dense, evenly, leading_directions
+from imblogit.core.matrices import dense, evenly, leading_directions, squared_lengths, with_values
 from imblogit.rebalanced.candidates.class_means import Classes
 
 # More factors than this, or from more rows, change the use of missing genes by next to nothing.
@@ -40,10 +42,15 @@ class Reference:
     @classmethod
     def of(cls, X: Matrix, codes: Array, weights: Array, genes: bool) -> Self:
         """Only `genes` are in one unit, and can share a floor."""
+        diagonal = cls.diagonal(X, codes, weights, genes)
+        return replace(diagonal, factors=_factors(X, codes, weights, diagonal))
+
+    @classmethod
+    def diagonal(cls, X: Matrix, codes: Array, weights: Array, genes: bool) -> Self:
+        """With no factors."""
         classes = Classes(X, codes, weights)
         variances = _variances(X, classes, np.bincount(codes), genes)
-        diagonal = cls(np.bincount(codes), classes.means, variances, np.empty((0, X.shape[1])))
-        return replace(diagonal, factors=_factors(X, codes, weights, diagonal))
+        return cls(np.bincount(codes), classes.means, variances, np.empty((0, X.shape[1])))
 
     def only(self, features: Array) -> Self:
         return replace(
@@ -61,13 +68,42 @@ class Reference:
         explained = np.sum(self.factors**2, axis=0) / self.pooled()
         return variances * np.maximum(1 - explained, _LEAST_UNEXPLAINED)
 
+    def squared_distances(self, X: Matrix, labels: Array) -> Array:
+        """From each row to its class's mean, in that class's deviations, less the mean's error."""
+        means, variances = self.means, self.variances
+        if not sparse.issparse(X):
+            squares = squared_lengths((X - means[labels]) / np.sqrt(variances)[labels])
+        else:
+            # (x − m)² = m² + x·(x − 2m), so the zeros need no visit.
+            at = np.repeat(labels * X.shape[1], np.diff(X.indptr)) + X.indices
+            terms = X.data * (X.data - 2 * means.ravel()[at]) / variances.ravel()[at]
+            squares = with_values(X, terms) @ np.ones(X.shape[1])
+            squares += np.sum(means**2 / variances, axis=1)[labels]
+        return squares / (1 + 1 / self.counts[labels])
+
+    def whitened(self, residuals: Array, labels: Array) -> Array:
+        """In their classes' deviations, and shrunk along the factors, in single precision."""
+        # The clip keeps sums of squares within range.
+        r = np.clip(residuals / np.sqrt(self.variances)[labels], -1e9, 1e9).astype(np.float32)
+        shrinkage, directions = self._along_factors
+        r -= (r @ directions.T * shrinkage) @ directions
+        return r
+
+    @cached_property
+    def _along_factors(self) -> tuple[Array, Array]:
+        _, s, V = np.linalg.svd(self.factors / np.sqrt(self.pooled()), full_matrices=False)
+        return (1 - (1 + s**2) ** -0.5).astype(np.float32), V.astype(np.float32)
+
 
 def _variances(X: Matrix, classes: Classes, counts: Array, genes: bool) -> Array:
     mean_squares = dense(classes.averaging @ X**2)
     scatter = np.maximum(mean_squares - classes.means**2, 0) * counts[:, None]
     pooled = scatter.sum(axis=0) / max(counts.sum() - len(counts), 1)
     total = pooled + np.average(classes.offsets**2, axis=0, weights=counts)
-    floor = _FLOOR * np.median(pooled) if genes else 0
+    floor = 0.0
+    if genes:
+        # Among few or shallow cells, most genes may be silent.
+        floor = _FLOOR * (np.median(pooled) or pooled.mean() or 1)
     # Without a floor, a constant feature gets so large a variance that it counts for nothing.
     pooled = np.where(total > 0, pooled + _SHARE_OF_TOTAL * total, 0 if floor else np.inf)
     freedom = counts - 1 + _POOLING_ROWS

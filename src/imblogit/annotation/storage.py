@@ -1,15 +1,18 @@
 """The saved model: plain arrays in an .npz, with a format version and no pickle."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from imblogit.annotation.annotator import Annotator
-from imblogit.annotation.model import Model, Source
-from imblogit.annotation.novelty import NoveltyLimits
-from imblogit.annotation.old_formats import EarlyModel
+from imblogit.annotation.limits import NoveltyLimits
+from imblogit.annotation.model import Model
+from imblogit.annotation.old_formats import EarlyModel, from_format_3
 from imblogit.annotation.reference import Reference
+from imblogit.annotation.source import Source
+from imblogit.annotation.thinning import Thinned
 from imblogit.annotation.training_record import LeftOutRecord, TrainingRecord
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
@@ -19,16 +22,17 @@ from imblogit.preprocessing.steps import Preprocessing
 from imblogit.rebalanced.decisions import OBJECTIVES
 from imblogit.rebalanced.linear_model import LinearModel
 
-FORMAT = 3
+FORMAT = 4
 # The entries that hold each part's fields, in the order of those.
 _ENTRIES: dict[type, list[str]] = {
     Preprocessing: ["used", "base", "profile", "one_total", "whole", "signed", "genes", "size"],
     Reference: ["class_counts", "class_means", "class_variances", "class_factors"],
     NoveltyLimits: ["own_limit", "shared_limit", "fewest_nonzero", "pool"],
     LeftOutRecord: ["left_out_logits", "left_out_codes", "left_out_errors", "left_out_n_eff"],
+    Thinned: ["class_detected", "thinned_means", "thinned_variances", "thinned_logits"],
 }
 # The axes of each array: K classes, S scores, O objectives, d used features, D features in all,
-# a other namings, r factors and n rows.
+# a other namings, r factors, n rows and L levels of depth.
 _AXES = {
     "classes": "K",
     "features": "D",
@@ -51,6 +55,10 @@ _AXES = {
     "left_out_codes": "n",
     "left_out_errors": "OK",
     "left_out_n_eff": "K",
+    "class_detected": "Kd",
+    "thinned_means": "LKd",
+    "thinned_variances": "LKd",
+    "thinned_logits": "LnK",
 }
 
 
@@ -65,6 +73,7 @@ def save(model: Annotator, path: Path) -> None:
         "matrix": source.matrix,
         "id_column": source.id_column,
         "normalise": source.any_counts,
+        "label_type": source.label_type,
         # The file has scikit-learn's decision function, and offsets from that.
         "coef": stored_rows(linear.slopes),
         "intercept": stored_rows(linear.intercepts + linear.own_shift),
@@ -75,8 +84,10 @@ def save(model: Annotator, path: Path) -> None:
         "objective_shifts": [linear.shifts[name] - linear.own_shift for name in OBJECTIVES],
         "risks": [limit or 0.0 for limit in record.error_limits],
     }
-    for part in (model.preprocessing, record.reference, record.novelty, record.left_out):
-        arrays.update(zip(_ENTRIES[type(part)], vars(part).values(), strict=True))
+    parts = model.preprocessing, record.reference, record.novelty, record.left_out, record.thinned
+    for part in parts:
+        values = (getattr(part, field.name) for field in fields(part))
+        arrays.update(zip(_ENTRIES[type(part)], values, strict=True))
     with path.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
@@ -92,7 +103,7 @@ def load(path: str | Path) -> Model:
     Returns
     -------
     Model
-        With the methods `predict` and `annotate`.
+        With the methods `predict`, `shares` and `annotate`.
     """
     path = Path(path).expanduser()
     path = path / "model.npz" if path.is_dir() else path
@@ -109,7 +120,9 @@ def load(path: str | Path) -> Model:
         try:
             if not _fits_together(saved):
                 raise InputError("it is damaged: its arrays do not fit together")
-            return _annotator(saved) if saved["format"] == FORMAT else EarlyModel.of(saved)
+            if saved["format"] < 3:
+                return EarlyModel.of(saved)
+            return _annotator(from_format_3(saved) if saved["format"] == 3 else saved)
         except KeyError as error:
             raise InputError(f"it lacks the entry {error}") from None
 
@@ -133,11 +146,13 @@ def _annotator(saved: dict[str, Array]) -> Annotator:
         matrix=str(saved["matrix"]),
         id_column=str(saved["id_column"]),
         any_counts=bool(saved["base"]),
+        label_type=str(saved["label_type"]),
     )
     record = TrainingRecord(
         reference=part(Reference),
         novelty=part(NoveltyLimits),
         left_out=part(LeftOutRecord),
+        thinned=part(Thinned),
         error_limits=tuple(saved["risks"]),
     )
     return Annotator(saved["classes"].astype(object), source, linear, part(Preprocessing), record)

@@ -1,20 +1,21 @@
 """What a model keeps of its training, in order to judge new data. No row's features are kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from imblogit import metrics
-from imblogit.annotation.novelty import NoveltyLimits
+from imblogit.annotation.limits import NoveltyLimits
 from imblogit.annotation.reference import Reference
+from imblogit.annotation.thinning import Thinned
 from imblogit.core.arrays import Array
 from imblogit.core.matrices import evenly
 from imblogit.estimators.folds import group_folds, stratified_folds
 from imblogit.estimators.robust import row_weights
 from imblogit.metrics.errors import jeffreys_interval
-from imblogit.rebalanced.decisions import OBJECTIVES
+from imblogit.rebalanced.decisions import OBJECTIVES, Decisions, Request
 from imblogit.rebalanced.fitting import Fit
 from imblogit.rebalanced.linear_model import LinearModel
 from imblogit.rebalanced.training_set import TrainingSet
@@ -35,6 +36,10 @@ class LeftOutRecord:
     errors: Array
     n_eff: Array
 
+    def class_means(self) -> Array:
+        """Classes × logits."""
+        return np.array([self.logits[self.codes == k].mean(axis=0) for k in range(len(self.n_eff))])
+
     def balanced_error(self, objective: str) -> dict[str, float]:
         errors = self.errors[OBJECTIVES.index(objective)]
         low, high = jeffreys_interval(errors, self.n_eff)
@@ -48,24 +53,33 @@ class TrainingRecord:
     reference: Reference
     novelty: NoveltyLimits
     left_out: LeftOutRecord
+    thinned: Thinned
     error_limits: tuple[float | None, float | None]
 
     @classmethod
-    def of(cls, fit: Fit, n_eff: Array, genes: bool) -> Self:
+    def of(cls, fit: Fit, n_eff: Array, base: float) -> Self:
+        """The rows are log(1 + counts) in this `base`, unless it is 0."""
         data, model = fit.data, fit.model
-        logits = fit.left_out - model.own_shift
-        members = (np.flatnonzero(data.codes == k) for k in range(logits.shape[1]))
-        kept = np.concatenate([rows[evenly(len(rows), _KEPT_PER_CLASS)] for rows in members])
-        errors = errors_by_objective(model, logits, data.codes)
+        genes = bool(base)
+        errors = errors_by_objective(model, fit.left_out - model.own_shift, data.codes)
 
         X = data.sample.X
         codes = data.codes[data.sample.held]
+        logits = fit.left_out[data.sample.held] - model.own_shift
+        members = (np.flatnonzero(codes == k) for k in range(logits.shape[1]))
+        kept = np.concatenate([rows[evenly(len(rows), _KEPT_PER_CLASS)] for rows in members])
         weights = row_weights(data.sample.Z, codes)
-        likeliest = model.probabilities(logits[data.sample.held]).argmax(axis=1)
+        likeliest = model.probabilities(logits).argmax(axis=1)
+        reference = Reference.of(X, codes, weights, genes)
+        if genes:
+            thinned = Thinned.of(X, codes, base, model, kept, logits[kept])
+        else:
+            thinned = Thinned.without_levels(reference, logits[kept])
         return cls(
-            reference=Reference.of(X, codes, weights, genes),
-            novelty=NoveltyLimits.of(X, codes, weights, likeliest, _halves(data), genes),
-            left_out=LeftOutRecord(logits[kept], data.codes[kept], errors, n_eff),
+            reference=reference,
+            novelty=NoveltyLimits.of(X, codes, weights, likeliest, _halves(data, genes), genes),
+            left_out=LeftOutRecord(logits[kept], codes[kept], errors, n_eff),
+            thinned=thinned,
             error_limits=fit.request.error_limits,
         )
 
@@ -74,10 +88,35 @@ def errors_by_objective(model: LinearModel, logits: Array, codes: Array) -> Arra
     return np.array([model.errors(logits, codes, objective) for objective in OBJECTIVES])
 
 
-def _halves(data: TrainingSet) -> Array:
-    """A 0 or a 1 for each row of the sample. A group stays whole."""
+def recalibrated(
+    model: LinearModel, logits: Array, codes: Array, record: TrainingRecord
+) -> tuple[LinearModel, LeftOutRecord]:
+    """With the thresholds and probabilities for new rows that would get these `logits`.
+
+    Those rows have less to go by than the `record`'s, so their errors are taken to be no lower.
+    """
+    request = Request(model.prevalence, error_limits=record.error_limits)
+    decisions = Decisions.fit(logits, codes, request)
+    linear = replace(
+        model,
+        slopes=decisions.gain * model.slopes,
+        intercepts=decisions.gain * model.intercepts + decisions.offsets,
+        floors=decisions.floors,
+        shifts=decisions.shifts,
+    )
+    logits = decisions.gain * logits + decisions.offsets
+    errors = max(errors_by_objective(linear, logits, codes), record.left_out.errors, key=np.sum)
+    n_eff = np.minimum(record.left_out.n_eff, np.bincount(codes))
+    return linear, LeftOutRecord(logits, codes, errors, n_eff)
+
+
+def _halves(data: TrainingSet, genes: bool) -> Array:
+    """A 0 or a 1 for each row of the sample.
+
+    A group stays whole, unless the rows are of genes, whose shifts are measured in new data.
+    """
     held = data.sample.held
-    if data.groups is None:
+    if data.groups is None or genes:
         return stratified_folds(held, data.codes[held], 2)
     groups = np.unique(data.groups[held], return_inverse=True)[1]
     return group_folds(groups, data.codes[held], 2)

@@ -10,8 +10,25 @@ from click import option
 import imblogit
 
 DATA = click.Path(exists=True, path_type=Path)
+_FILE = click.Path(dir_okay=False, path_type=Path)
 _RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _OBJECTIVE = click.Choice(["balanced", "f1", "accuracy"], case_sensitive=False)
+
+
+def _prevalence(
+    context: click.Context, parameter: click.Parameter, entries: tuple[str, ...]
+) -> Any:
+    if not entries:
+        return None
+    if entries == ("estimate",) and context.command is predict:
+        return "estimate"
+    shares = {}
+    for entry in entries:
+        name, _, share = entry.rpartition("=")
+        if not name or name in shares:
+            raise click.BadParameter(f"Give each class once, as CLASS=SHARE; got {entry!r}.")
+        shares[name] = _RATE(share, parameter, context)
+    return shares
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -67,6 +84,13 @@ training_options = _together(
 @option("--objective", type=_OBJECTIVE, default="balanced", help="What the decisions serve.")
 @option("--recall", type=_RATE, help="Find this share of the positive, or else the rarer, class.")
 @option("--false-positive-rate", type=_RATE, help="Mistake at most this share of the rest for it.")
+@option(
+    "--prevalence",
+    metavar="CLASS=SHARE",
+    multiple=True,
+    callback=_prevalence,
+    help="A class's share of new rows. Repeat it for all classes but one.",
+)
 @option("--test", type=DATA, help="Held-out rows.")
 @option("--test-label", metavar="COLUMN", help="Their classes' column, if it has another name.")
 @option("--test-labels", type=DATA, help="A second file with their classes.")
@@ -95,19 +119,29 @@ def diagnose(**options: Any) -> None:
 @click.argument("model", type=DATA)
 @click.argument("data", type=DATA)
 @option("--objective", type=_OBJECTIVE, help="Decide for this, not for the model's own.")
-@option("--recentre/--no-recentre", default=True, help="Take out another study's shift.")
+@option("--sample", metavar="COLUMN", help="Each sample has its own shift and shares.")
+@option(
+    "--prevalence",
+    metavar="CLASS=SHARE",
+    multiple=True,
+    callback=_prevalence,
+    help="For the probabilities: repeat it for all classes but one, or give `estimate`.",
+)
+@option(
+    "--recentre/--no-recentre", default=True, help="Adapt to the cells' depth, shift and shares."
+)
+@option("--prefix", default="", help="What the new names in an annotated .h5ad begin with.")
+@option("--shares", type=_FILE, help="Write the shares by sample to this table.")
+@option("--report", type=_FILE, help="Write a report on the new rows to this HTML file.")
 @layout_options
 @option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=_FILE,
     required=True,
     help="The CSV, .tsv or .parquet to write, or an .h5ad for an annotated copy.",
 )
 def predict(**options: Any) -> None:
     """Apply the model.npz that diagnose wrote to new rows."""
-    from imblogit.annotation.files import predict
-
-    prediction = predict(**options)
-    for line in prediction.lines():
-        click.echo(line)
-    click.echo(f"Wrote {len(prediction.table):,} predictions to {options['out']}")
+    result = imblogit.predict(**options)
+    click.echo(result)
+    click.echo(f"Wrote {len(result.predictions):,} predictions to {options['out']}")

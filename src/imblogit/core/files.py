@@ -65,8 +65,10 @@ def reading(path: str | Path, what: str, remedy: str = "") -> Iterator[None]:
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
     sources = [path for path in inputs if path is not None]
-    for output in outputs:
+    for given in outputs:
+        # A folder on the way may not exist yet, as in new/../data.csv.
+        output = given.resolve()
         if output.exists() and any(output.samefile(s) for s in sources if s.exists()):
             raise InputError(
-                f"{output} is an input, and would be overwritten. Choose another {option('out')}."
+                f"{given} is an input, and would be overwritten. Choose another {option('out')}."
             )

@@ -53,6 +53,11 @@ def squared_lengths(X: Matrix) -> Array:
     return row_norms(X, squared=True)
 
 
+def nonzero_counts(X: Matrix) -> Array:
+    """For each row."""
+    return with_values(X, values_of(X) != 0) @ np.ones(X.shape[1])
+
+
 def is_thin(X: Matrix) -> bool:
     return sparse.issparse(X) and X.nnz < _THIN * X.shape[0] * X.shape[1]
 
@@ -82,18 +87,11 @@ def scatter(X: Matrix, weights: Array | None = None) -> Array:
 
 
 def leading_directions(X: Array, count: int) -> tuple[Array, Array]:
-    """About the largest singular values and their right vectors, by randomised power iteration.
+    """About the largest singular values and their right vectors, in single precision."""
+    from sklearn.utils.extmath import randomized_svd
 
-    The method is that of Halko, Martinsson and Tropp (2011). scikit-learn's `randomized_svd` is as
-    fast, but its other random start changes a saved model's `unfamiliar` for up to 3% of cells.
-    """
-    X = X.astype(np.float32, copy=False)
-    V = np.random.default_rng(0).standard_normal((X.shape[1], count + 10), np.float32)
-    for _ in range(3):
-        V = np.linalg.qr(X.T @ (X @ V)).Q
-    XV = (X @ V).astype(float)
-    squares, turn = np.linalg.eigh(XV.T @ XV)
-    return np.sqrt(np.maximum(squares[::-1][:count], 0)), (V @ turn[:, ::-1][:, :count]).T
+    _, s, V = randomized_svd(X.astype(np.float32, copy=False), count, n_iter=3, random_state=0)
+    return s.astype(float), V.astype(float)
 
 
 def column_range(X: Matrix) -> tuple[Array, Array]:

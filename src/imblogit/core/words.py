@@ -13,6 +13,11 @@ def percent(share: float | None) -> str:
     return f"{share:.{decimals}%}"
 
 
+def share(value: float) -> str:
+    """An estimated share, whose digits below a hundredth of a percent mean nothing."""
+    return f"{value:.2%}" if value < 0.01 else f"{value:.1%}"
+
+
 def span(first: float, second: float) -> str:
     return f"{percent(first)} to {percent(second)}"
 

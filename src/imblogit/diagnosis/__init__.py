@@ -1,4 +1,4 @@
-"""The statistics of `diagnose`, in stages whose results are typed. `imblogit.pipeline` calls them.
+"""The statistics of `diagnose`, in stages whose results are typed. `pipelines.diagnose` calls them.
 
 1. `reading` gives the labelled rows, with the `targets` that were asked for.
 2. `fitting` preprocesses them, fits the classifier and makes the model.

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from imblogit import metrics
+from imblogit.annotation import notes as prediction_notes
+from imblogit.annotation.prediction import Settings
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.diagnosis.fitting import Fitted
@@ -41,12 +43,12 @@ def evaluate(test: Any, selection: Selection, training: TrainingData, fitted: Fi
         theirs = listing(sorted(set(labels)))
         raise InputError(f"{rows.sheet.path} has none of the training classes; it has {theirs}.")
 
-    prediction = model.apply(rows.sheet)
+    prediction = model.apply(rows.sheet, Settings())
     wrong = prediction.table.predicted.to_numpy() != labels
     errors = metrics.class_errors(codes[known], wrong[known]).reindex(range(len(model.classes)))
     errors = errors.fillna({"n": 0}).astype({"n": int}).set_axis(model.classes)
 
-    notes = list(prediction.notes)
+    notes = [*prediction.notes, *prediction_notes.findings(prediction)]
     if not known.all():
         unseen = listing(sorted(set(labels[~known])))
         notes.append(f"{np.sum(~known):,} rows of unseen classes were dropped: {unseen}.")
@@ -54,7 +56,7 @@ def evaluate(test: Any, selection: Selection, training: TrainingData, fitted: Fi
         name=name_of(test, otherwise="the test data"),
         errors=errors.add_prefix("test_"),
         repeated=count_repeated(prediction.X, fitted.X),
-        cautions=prediction.cautions,
+        cautions=prediction_notes.cautions(prediction),
         notes=notes,
     )
 

@@ -1,6 +1,6 @@
 """What a fitted classifier's training and left-out scores say about a data set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -51,7 +51,7 @@ def examine(fitted: Fitted) -> Findings:
     rivals = _rivals(confusion, probabilities, scores.codes)
 
     tables = [
-        _rebalancing(scores, probabilities, confusion),
+        _rebalancing(scores, probabilities, confusion, linear.prevalence),
         _features(fitted, rivals),
         _shapes(scores, rivals),
     ]
@@ -69,7 +69,7 @@ def examine(fitted: Fitted) -> Findings:
         confusion=pd.DataFrame(confusion, index, index.rename("predicted")),
         objectives=_objectives(linear, scores),
         pairs=_pairs(scores, confusion, names, rivals, told[:_MOST_PAIRS]),
-        calibration=_calibration(probabilities, scores.codes, told),
+        calibration=_calibration(linear, scores, told),
     )
 
 
@@ -81,24 +81,29 @@ def _rivals(confusion: Array, probabilities: Array, codes: Array) -> Array:
     return mistakes.argmax(axis=1)
 
 
-def _rebalancing(scores: Scores, probabilities: Array, confusion: Array) -> pd.DataFrame:
+def _rebalancing(
+    scores: Scores, probabilities: Array, confusion: Array, prevalence: Array
+) -> pd.DataFrame:
     """Before rebalancing, each row is given its most probable class."""
     counts = np.bincount(scores.codes)
     wrong_in_training = scores.training.argmax(axis=1) != scores.codes
     before = confusion_matrix(scores.codes, probabilities.argmax(axis=1))
-    called_before = before.sum(axis=0)
+    weighted = before * (prevalence / counts)[:, None]
+    called_before = weighted.sum(axis=0)
     return pd.DataFrame(
         {
             "training_error": np.bincount(scores.codes, wrong_in_training) / counts,
             "error_before": 1 - before.diagonal() / counts,
-            "precision_before": before.diagonal() / np.where(called_before, called_before, np.nan),
+            "precision_before": weighted.diagonal()
+            / np.where(called_before, called_before, np.nan),
             "called": confusion.sum(axis=0),
         }
     )
 
 
 def _features(fitted: Fitted, rivals: Array) -> pd.DataFrame:
-    model, names = fitted.model, fitted.features
+    model = fitted.model
+    names = model.features
     reference = model.record.reference
     slopes = model.linear.slopes
     weights = (slopes - slopes[rivals]) * markers.deviations(reference)
@@ -106,6 +111,9 @@ def _features(fitted: Fitted, rivals: Array) -> pd.DataFrame:
         {
             "markers": [names[own].tolist() for own in markers.markers(reference)],
             "rival": [str(name) for name in model.classes[rivals]],
+            "markers_against_rival": [
+                names[own].tolist() for own in markers.against(reference, rivals)
+            ],
             "leading_features": [names[markers.largest(own)].tolist() for own in weights],
         }
     )
@@ -147,7 +155,7 @@ def _objectives(linear: LinearModel, scores: Scores) -> pd.DataFrame:
         confusion = confusion_matrix(scores.codes, called)
         # The cells of that matrix stand for the rows, which may be millions.
         truth, prediction = np.nonzero(confusion)
-        counts = confusion[truth, prediction]
+        counts = confusion[truth, prediction] * (linear.prevalence / confusion.sum(axis=1))[truth]
         rows[objective] = {
             "balanced_error": 1 - balanced_accuracy_score(truth, prediction, sample_weight=counts),
             "macro_f1": f1_score(truth, prediction, average="macro", sample_weight=counts),
@@ -156,11 +164,14 @@ def _objectives(linear: LinearModel, scores: Scores) -> pd.DataFrame:
     return pd.DataFrame(rows).T
 
 
-def _calibration(probabilities: Array, codes: Array, classes: Array) -> Calibration:
-    """Of each row's probability for each of these classes."""
+def _calibration(linear: LinearModel, scores: Scores, classes: Array) -> Calibration:
+    """Of each row's probability for each of these classes, at the training rows' own shares."""
+    codes = scores.codes
     rows = evenly(len(codes), _MOST_PROBABILITIES // len(classes))
+    linear = replace(linear, prevalence=np.bincount(codes) / len(codes))
+    probabilities = linear.probabilities(scores.left_out[rows] - linear.own_shift)
     truth = (codes[rows, None] == classes).ravel()
-    confidence = probabilities[rows][:, classes].ravel()
+    confidence = probabilities[:, classes].ravel()
     errors = metrics.calibration(truth, confidence, bins=10)
     return Calibration(
         reliability=metrics.reliability(truth, confidence),

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from imblogit.annotation.annotator import Annotator
-from imblogit.annotation.model import Source
+from imblogit.annotation.source import Source
 from imblogit.annotation.training_record import TrainingRecord
 from imblogit.core.arrays import Array
 from imblogit.core.executors import together
@@ -18,6 +18,7 @@ from imblogit.forecasting.groups import GroupGain, gain_from_groups
 from imblogit.forecasting.rebalanced import RebalancedForecast, is_balanced
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.matching import namings
+from imblogit.readers.sheet import with_text_keys
 from imblogit.rebalanced.classifier import RebalancedClassifier, fit_in_detail
 from imblogit.rebalanced.fitting import Fit
 
@@ -46,17 +47,13 @@ class Fitted:
     group_gain: GroupGain | None
     notes: list[str]
 
-    @property
-    def features(self) -> Array:
-        """The names of those that the model uses."""
-        return np.array(self.model.source.namings[0], object)[self.model.preprocessing.used]
-
 
 def requested(
     data: TrainingData,
     objective: str,
     recall: float | None,
     false_positive_rate: float | None,
+    prevalence: Any,
 ) -> RebalancedClassifier:
     """The classifier's rates are the rarer class's, and the user's are the positive class's."""
     codes, classes = pd.factorize(data.rows.labels, sort=True)
@@ -64,7 +61,10 @@ def requested(
     if positive is not None and len(classes) == 2 and classes[rarer_class(codes)] != positive:
         recall, false_positive_rate = _complement(false_positive_rate), _complement(recall)
     return RebalancedClassifier(
-        objective=objective, recall=recall, false_positive_rate=false_positive_rate
+        objective=objective,
+        recall=recall,
+        false_positive_rate=false_positive_rate,
+        prevalence=with_text_keys(prevalence),
     )
 
 
@@ -80,7 +80,7 @@ def fit_model(
     are_counts = bool(preprocessing.base)
     fit = fit_in_detail(classifier, X, rows.labels, rows.groups)
     record, forecast, group_gain = together(
-        partial(TrainingRecord.of, fit, classifier.effective_rows_, genes=are_counts),
+        partial(TrainingRecord.of, fit, classifier.effective_rows_, preprocessing.base),
         partial(_forecast, classifier, fit),
         partial(gain_from_groups, fit.data),
     )
@@ -89,6 +89,7 @@ def fit_model(
         matrix=data.selection.layout.matrix or "",
         id_column=data.selection.layout.id_column or "",
         any_counts=are_counts,
+        label_type=rows.label_type,
     )
     model = Annotator(classifier.classes_, source, fit.model, preprocessing, record)
     scores = Scores(fit.data.codes, fit.training, fit.left_out)

@@ -27,10 +27,20 @@ def markers(reference: Reference) -> list[Array]:
     rest_means = of_the_rest(means)
     rest_variances = of_the_rest(variances + means**2) - rest_means**2
     rest_variances = np.maximum(rest_variances, _SMALLEST_VARIANCE * reference.pooled())
-    gaps = means - rest_means
-    z = gaps / np.sqrt(variances / counts + rest_variances / rest_counts)
-    significant = z > -ndtri(0.05 / means.shape[1])
-    effects = np.where(significant, gaps / np.sqrt(variances + rest_variances), 0)
+    return _higher(reference, rest_means, rest_variances, rest_counts)
+
+
+def against(reference: Reference, rivals: Array) -> list[Array]:
+    """`markers`, against each class's rival alone."""
+    counts = reference.counts[rivals, None]
+    return _higher(reference, reference.means[rivals], reference.variances[rivals], counts)
+
+
+def _higher(reference: Reference, means: Array, variances: Array, counts: Array) -> list[Array]:
+    gaps = reference.means - means
+    z = gaps / np.sqrt(reference.variances / reference.counts[:, None] + variances / counts)
+    significant = z > -ndtri(0.05 / gaps.shape[1])
+    effects = np.where(significant, gaps / np.sqrt(reference.variances + variances), 0)
     return [largest(row) for row in effects]
 
 

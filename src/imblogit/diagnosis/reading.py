@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from imblogit.annotation.model import Source
+from imblogit.annotation.source import Source
 from imblogit.diagnosis import targets
 from imblogit.readers.formats import as_path
 from imblogit.readers.labelled import Labelled, read_labelled, with_all_features
@@ -57,7 +57,8 @@ def read_training(data: Any, selection: Selection) -> TrainingData:
         positive = targets.class_named(selection.positive, rows.labels)
         has_rest = len(set(rows.labels)) > 2
         if has_rest:
-            rows = replace(rows, labels=targets.against_the_rest(rows.labels, positive))
+            merged = targets.against_the_rest(rows.labels, positive)
+            rows = replace(rows, labels=merged, label_type="str")
     rows = targets.without_tiny_classes(rows)
 
     not_features = [selection.label, selection.groups]

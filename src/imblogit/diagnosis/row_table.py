@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from imblogit.annotation.model import prediction_table
+from imblogit.annotation.prediction import decided, prediction_table
 from imblogit.core.arrays import Array
 from imblogit.diagnosis.fitting import Fitted
 from imblogit.readers.labelled import Labelled
 from imblogit.rebalanced.training_set import for_all_rows
 
-# A row is doubtful if its own label is less probable than this.
-DOUBTFUL = 0.1
+# A label is suspect if it is less probable than this.
+_SUSPECT = 0.1
 
 
 def row_table(rows: Labelled, fitted: Fitted) -> pd.DataFrame:
@@ -20,13 +20,22 @@ def row_table(rows: Labelled, fitted: Fitted) -> pd.DataFrame:
     training = for_all_rows(fitted.scores.training, fitted.classifier.original_)
     left_out = for_all_rows(fitted.scores.left_out, fitted.classifier.original_)
     logits = left_out - linear.own_shift
-    table = prediction_table(rows.sheet, classes, linear, logits, linear.objective)
+    predicted = decided(logits, np.arange(len(logits)), linear, linear.objective)
+    table = prediction_table(rows.sheet, classes, predicted, logits)
     table.reset_index(inplace=True)
     table.insert(1, "label", rows.labels)
     if rows.groups is not None:
         table.insert(2, "group", rows.groups)
     parts = [table, _columns("training", training, classes), _columns("loo", left_out, classes)]
-    return pd.concat(parts, axis=1)
+    table = pd.concat(parts, axis=1)
+    own = _own_probability(logits, pd.Index(classes).get_indexer(rows.labels), linear.prevalence)
+    return table.assign(suspect=own < _SUSPECT, label_probability=own)
+
+
+def _own_probability(probabilities: Array, codes: Array, prevalence: Array) -> Array:
+    """With or without the prior, if that is higher; with it, a rare class's hard rows look bad."""
+    own = probabilities[np.arange(len(codes)), codes]
+    return np.maximum(own, own / prevalence[codes] / (probabilities @ (1 / prevalence)))
 
 
 def _columns(kind: str, scores: Array, classes: Array) -> pd.DataFrame:
@@ -54,15 +63,9 @@ def by_group(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def doubtful(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose own label is improbable when they are left out, the least probable first."""
-    codes, names = pd.factorize(table.label, sort=True)
-    p = table[[f"p_{name}" for name in names]].to_numpy()
-    own = np.arange(len(p)), codes
-    # With the prior, every hard row of a rare class would look mislabelled.
-    without_prior = p / np.bincount(codes)
-    fair = np.maximum(p[own], without_prior[own] / without_prior.sum(axis=1))
-    rows = table[["id", "label"]].assign(
-        likeliest=names[p.argmax(axis=1)], probability=p.max(axis=1), p_label=p[own]
-    )
-    return rows.iloc[np.argsort(fair, kind="stable")[: np.sum(fair < DOUBTFUL)]]
+def suspects(table: pd.DataFrame, classes: Array) -> pd.DataFrame:
+    """The rows whose label is suspect, the least probable first, with their likeliest class."""
+    rows = table[table.suspect].sort_values("label_probability", kind="stable")
+    p = rows[[f"p_{name}" for name in classes]].to_numpy()
+    likeliest = classes[p.argmax(axis=1)]
+    return rows[["id", "label"]].assign(likeliest=likeliest, probability=p.max(axis=1))

@@ -43,10 +43,14 @@ class BalancedError:
 
 @dataclass(frozen=True)
 class Summary:
-    """`learning_curves` is None if the objective allows no forecast."""
+    """`learning_curves` is None if the objective allows no forecast.
+
+    `prevalence` is None unless the user gave one.
+    """
 
     data: Description
     objective: str
+    prevalence: Array | None
     threshold: float | Array
     balanced_error: BalancedError
     findings: Findings
@@ -62,8 +66,8 @@ class Summary:
         return self.findings.classes.join(self.test.errors) if self.test else self.findings.classes
 
     @cached_property
-    def doubtful(self) -> pd.DataFrame:
-        return row_table.doubtful(self.rows)
+    def suspects(self) -> pd.DataFrame:
+        return row_table.suspects(self.rows, self.classes.index.to_numpy())
 
     @property
     def copies(self) -> int:
@@ -97,6 +101,7 @@ def summarise(
     return Summary(
         data=description,
         objective=model.linear.objective,
+        prevalence=None if fitted.classifier.prevalence is None else model.linear.prevalence,
         threshold=fitted.classifier.threshold_,
         balanced_error=balanced_error,
         findings=findings,

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.matrices import evenly, values_of, with_values
-from imblogit.readers.survey import Survey
+from imblogit.readers.survey import STRAY_NEGATIVES, Survey, negative_share
 
 _BASES = {np.e: "log1p", 2.0: "log2(1 + x)", 10.0: "log10(1 + x)"}
 # A scale is a property of every row, so a few show it.
@@ -30,35 +30,49 @@ _RISING = 0.3
 class Scale:
     """Values are log(1 + x) in this `base`, or x itself if it is 0, for x in proportion to counts.
 
-    `evidence` is "integers", "totals" that all rows share, "multiples" of each row's least x,
-    or only the "size" of the values.
+    `evidence` is that x are "integers", "totals" that all rows share, "multiples" of each row's
+    least x, that the file has "stated" the base, or only the "size" of the values.
     """
 
     base: float
     evidence: str
 
     @classmethod
-    def of(cls, survey: Survey) -> Self | None:
-        """None if there are negative values, which no scale of counts has."""
-        if survey.low < 0:
-            return None
+    def of(cls, survey: Survey, stated_base: float = 0) -> Self | None:
+        """None if more than a few values are negative, which no scale of counts has."""
         X = survey.sample
+        if survey.low < 0 and negative_share(X) > STRAY_NEGATIVES:
+            return None
         sample = sparse.csr_array(X[evenly(X.shape[0], _SAMPLE_ROWS)])
         rows = [row[row > 0] for row in np.split(sample.data, sample.indptr[1:-1]) if row.any()]
-        if not rows or integer_share(X) > 0.5:
+        integers = integer_share(X)
+        if not rows or integers == 1:
             return cls(0, "integers")
         may_be_logged = survey.high <= _LARGEST_LOGARITHM
         bases = [0, *_BASES] if may_be_logged else [0]
+        # The note may have outlived the logarithm, so it holds only for values that could be one.
+        is_stated = may_be_logged and stated_base > 1
+        if is_stated:
+            bases = [stated_base]
+        least = np.unique(np.concatenate(rows))[:4]
+        for base in bases:
+            if base and len(least) > 1 and _begin_counts(_undone(least, base)):
+                return cls(base, "integers")
+        if integers > 0.5:
+            return cls(0, "integers")
         for evidence, misfit in (("totals", _spread_of_totals), ("multiples", _off_multiples)):
             misfits = [misfit([_undone(row, base) for row in rows]) for base in bases]
-            decisive = not may_be_logged or max(misfits) > _DECISIVE * min(misfits)
+            decisive = len(bases) == 1 or max(misfits) > _DECISIVE * min(misfits)
             if min(misfits) < _ROUNDING and decisive:
                 return cls(bases[np.argmin(misfits)], evidence)
+        if is_stated:
+            return cls(stated_base, "stated")
         return cls(np.e if may_be_logged and not _rises_with_depth(rows) else 0, "size")
 
     def __str__(self) -> str:
         if self.base:
-            return f"normalised, with {_BASES[self.base]}"
+            logarithm = _BASES.get(self.base, f"a logarithm to the base {self.base:g}")
+            return f"{'counts' if self.evidence == 'integers' else 'normalised'}, with {logarithm}"
         kinds = {"integers": "raw counts", "size": "counts with fractions"}
         return kinds.get(self.evidence, "normalised, with no logarithm")
 
@@ -76,7 +90,8 @@ class Conversion:
     """From a block of a file's rows to a model's values: the columns `wanted`, on its scale.
 
     The logarithm in the base `old` is undone, each row is scaled so that its `counted` columns sum
-    to `total`, and the logarithm in the base `new` is taken. A 0 leaves out its step.
+    to `total`, and the logarithm in the base `new` is taken. A 0 leaves out its step. With
+    `clip`, negative values first become 0.
     """
 
     wanted: Array
@@ -84,8 +99,11 @@ class Conversion:
     new: float = 0
     total: float = 0
     counted: Array | None = None
+    clip: bool = False
 
     def __call__(self, X: Matrix) -> Matrix:
+        if self.clip:
+            X = with_values(X, np.maximum(values_of(X), 0))
         if not self.total and self.old == self.new:
             return self._selected(X)
         return self.logged(self.linear(X))
@@ -113,6 +131,15 @@ class Conversion:
 
 def _undone(values: Array, base: float) -> Array:
     return np.expm1(values * np.log(base)) if base else values
+
+
+def _begin_counts(x: Array) -> bool:
+    """Whether these least values are 1 and further integers."""
+    return bool(
+        np.round(x[0]) == 1
+        and np.all(np.abs(x - np.round(x)) < _ROUNDING)
+        and np.all(np.diff(x) > 0.5)
+    )
 
 
 def _rises_with_depth(rows: list[Array]) -> bool:

@@ -13,6 +13,7 @@ from imblogit.core.rows import Rows
 from imblogit.preprocessing.genes import Moments, select
 from imblogit.preprocessing.scales import Conversion, Scale, integer_share
 from imblogit.readers.sheet import WIDE, Sheet
+from imblogit.readers.survey import STRAY_NEGATIVES, negative_share
 
 # Each cell's total after normalisation, as in Seurat and CellTypist.
 TOTAL = 10_000
@@ -26,12 +27,18 @@ _NEARLY_ALL_COUNTS = 0.9
 _DENSEST_COUNTS = 0.8
 # Two files hold different kinds of value if their shares of integers differ by this much.
 _OTHER_KIND = 0.7
+# Of centred values, at least this share is negative.
+_CENTRED_SHARE = 0.3
 # By chance, a mean or a correlation of n rows is about 1 / √n deviations from 0. One within this
 # share of that was made 0. From fewer rows than the second number it cannot be told.
 _MADE_ZERO = 0.02
 _FEWEST_TO_TELL = 20
 # Principal components are all uncorrelated, so the first few columns show it.
 _COLUMNS_COMPARED = 20
+# In a part of their rows, the median mean and correlation are within this many standard errors of
+# 0, and this share of their pairs still has the larger variance first.
+_BY_CHANCE = 2
+_DECLINING = 0.8
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,8 @@ class Preprocessing:
 
     If `base` is not 0 they are log(1 + x) in that base, for x in proportion to counts. `profile`
     then has each feature's mean x, and `one_total` says that every row's x had the same sum.
-    The rest describe the training values as they came: the share that were `integers`, whether any
-    was negative, whether they were of `genes`, and their mean absolute `size`.
+    The rest describe the training values as they came: the share that were `integers`, whether
+    many were negative, whether they were of `genes`, and their mean absolute `size`.
     """
 
     used: Array
@@ -59,19 +66,23 @@ class Preprocessing:
     ) -> tuple[Self, Rows, list[str]]:
         """Also the model's values of these rows, and notes on what was done."""
         width = len(sheet.features)
-        scale = Scale.of(sheet.surveyed)
+        scale = None if sheet.surveyed.low < 0 else Scale.of(sheet.surveyed, sheet.stated_base)
+        is_signed = negative_share(sheet.surveyed.sample) > STRAY_NEGATIVES
         integers = integer_share(sheet.surveyed.sample)
         base, total, notes = _normalisation(sheet, scale, normalise)
         if integers > 0.99 and not base and width >= WIDE:
             remedy = option("normalise", True)
             notes.append(f"The values look like counts, and were kept; {remedy} scales them.")
-        if scale is None and "raw" in sheet.matrices and sheet.holds_genes:
+        if is_signed and "raw" in sheet.matrices and sheet.holds_genes:
             notes.append(
                 "The values are centred, so the model suits only cells that were scaled with "
                 f"these. To annotate other data, use {option('matrix', 'raw')}."
             )
 
-        conversion = Conversion(np.arange(width), old=0 if total else base, new=base, total=total)
+        old = base
+        if total:
+            old = scale.base if scale and scale.evidence == "integers" else 0
+        conversion = Conversion(np.arange(width), old=old, new=base, total=total)
         moments = Moments.of(sheet, conversion)
         used, how = select(sheet, moments, bool(base), top_features)
         if len(used) < width:
@@ -85,7 +96,7 @@ class Preprocessing:
             profile=moments.linear_means / (moments.filled or 1) if base else np.empty(0),
             one_total=bool(total) or (scale is not None and scale.evidence == "totals"),
             integers=integers,
-            signed=scale is None,
+            signed=is_signed,
             genes=sheet.holds_genes,
             size=moments.sizes[used].mean(),
         )
@@ -99,7 +110,7 @@ class Preprocessing:
 
     def conversion(self, sheet: Sheet, columns: Array) -> tuple[Conversion, list[str]]:
         """To the model's values of the used features that are among the sheet's `columns`."""
-        scale = Scale.of(sheet.surveyed)
+        scale = Scale.of(sheet.surveyed, sheet.stated_base)
         present = columns >= 0
         wanted = columns[self.used][present[self.used]]
         if not self.base:
@@ -120,12 +131,14 @@ class Preprocessing:
         # A total over only some genes varies with the cell's type, so it is a last resort.
         total_is_exact = self.one_total and target > _NEARLY_ALL_COUNTS * self.profile.sum()
         is_near = bool(scale.base) and 1 / _SAME_TOTAL < ratio < _SAME_TOTAL
-        keeps_totals = is_near and not total_is_exact
+        are_raw = scale.evidence == "integers"
+        keeps_totals = is_near and not total_is_exact and not (are_raw and self.one_total)
         total = 0 if keeps_totals else target
-        conversion = Conversion(wanted, scale.base, self.base, total, counted)
-        if scale.base == self.base and (keeps_totals or abs(ratio - 1) < 0.01):
-            return conversion, []
-        return conversion, [f"The values are {scale}, and were converted to the model's scale."]
+        has_negatives = sheet.surveyed.low < 0
+        notes = ["A few values are negative, and were taken as 0."] if has_negatives else []
+        if scale.base != self.base or not (keeps_totals or abs(ratio - 1) < 0.01):
+            notes.append(f"The values are {scale}, and were converted to the model's scale.")
+        return Conversion(wanted, scale.base, self.base, total, counted, has_negatives), notes
 
     def _check_alike(self, sheet: Sheet, scale: Scale | None) -> None:
         """Values that the model took as they came cannot be converted."""
@@ -136,27 +149,39 @@ class Preprocessing:
         fractional_counts = model_has_more and scale == Scale(0, "size")
         if abs(integers - self.integers) > _OTHER_KIND and not fractional_counts:
             raise mismatch(sheet, "raw counts", in_model=model_has_more)
-        if self.genes and self.signed != (scale is None):
+        # Either side may have stray negative values, so only a clear difference counts.
+        negative = negative_share(sheet.surveyed.sample)
+        if self.genes and (negative == 0 if self.signed else negative > _CENTRED_SHARE):
             raise mismatch(sheet, "centred values", in_model=self.signed)
 
-    def own_scaling(self, sheet: Sheet, X: Matrix) -> list[str]:
-        """Columns whose means are far nearer to 0 than chance allows were centred on these rows."""
+    def own_scaling(self, sheet: Sheet, X: Matrix, fits_badly: bool) -> list[str]:
+        """Columns whose means are far nearer to 0 than chance allows were centred on these rows.
+
+        A part of those rows has means and correlations as chance would make them. So would rows
+        that were rightly projected, but then the model would not fit them badly.
+        """
         if sparse.issparse(X) or len(X) < _FEWEST_TO_TELL:
             return []
         is_training_data = np.isclose(np.abs(X).mean(), self.size, rtol=1e-5, atol=0)
         varying = X[:, np.ptp(X, axis=0) > 0]
         if is_training_data or varying.shape[1] < 2:
             return []
-        nearly_zero = _MADE_ZERO / np.sqrt(len(X))
-        if np.median(np.abs(varying.mean(axis=0)) / varying.std(axis=0)) > nearly_zero:
-            return []
-        correlations = np.corrcoef(varying[:, :_COLUMNS_COMPARED], rowvar=False)
-        if np.abs(np.triu(correlations, 1)).max() < nearly_zero:
+        first = varying[:, :_COLUMNS_COMPARED]
+        errors = np.sqrt(len(X))
+        mean = errors * np.median(np.abs(varying.mean(axis=0)) / varying.std(axis=0))
+        pairs = np.triu_indices(first.shape[1], 1)
+        correlations = errors * np.abs(np.corrcoef(first, rowvar=False)[pairs])
+        decline = np.mean(first.var(axis=0)[pairs[0]] > first.var(axis=0)[pairs[1]])
+        are_own = max(mean, correlations.max()) < _MADE_ZERO
+        may_be_own = max(mean, np.median(correlations)) < _BY_CHANCE and decline > _DECLINING
+        if are_own or (may_be_own and fits_badly):
             raise InputError(
                 f"{sheet.path} holds principal components of its own, which do not mean what the "
                 "model's do. Fit the model to the original features, or project both alike."
             )
-        return [f"{sheet.path} was centred on its own mean, and not on the training data's"]
+        if mean < _MADE_ZERO:
+            return [f"{sheet.path} was centred on its own mean, and not on the training data's"]
+        return []
 
 
 def _normalisation(
@@ -173,13 +198,15 @@ def _normalisation(
     X = sheet.surveyed.sample
     density = (X != 0).sum() / (X.shape[0] * X.shape[1])
     like_counts = scale.evidence != "size" or (sheet.holds_genes and density < _DENSEST_COUNTS)
-    if scale.base and like_counts:
+    are_logged_counts = scale.evidence == "integers" and (normalise or sheet.holds_genes)
+    if scale.base and like_counts and not are_logged_counts:
         notes = [f"The values are already {scale}, and were kept."] if normalise else []
         return scale.base, 0, notes
     if not (normalise or (sheet.holds_genes and like_counts)):
         return 0.0, 0, []
+    kind = "treated as counts" if scale.base and not like_counts else scale
     note = (
-        f"The values are {'treated as counts' if scale.base else scale}, so each row was "
+        f"The values are {kind}, so each row was "
         f"normalised to a total of {TOTAL:,} and log1p-transformed."
     )
     return np.e, TOTAL, [note]

@@ -1,8 +1,9 @@
 """AnnData: in memory, backed or lazy, or in an .h5ad, a .zarr or 10x Genomics' files."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, unknown
 from imblogit.core.files import reading
+from imblogit.core.matrices import with_values
 from imblogit.core.options import option
 from imblogit.core.rows import Rows, is_lazy
 from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
 from imblogit.readers.stored import Stored, opened
+from imblogit.readers.survey import STRAY_NEGATIVES, negative_share
 
 _MATRICES = "array", "csr_matrix", "csc_matrix"
 
@@ -37,7 +41,7 @@ def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -
         # A lazy AnnData's tables are xarray's.
         return value.to_memory() if hasattr(value, "to_memory") else value
 
-    return _sheet(path, places, element, layout)
+    return _sheet(path, places, element, layout, cells.uns.get("log1p"))
 
 
 def read_stored(path: Path, layout: Layout) -> Sheet:
@@ -49,6 +53,7 @@ def read_stored(path: Path, layout: Layout) -> Sheet:
         places = [place for place in ("X", "raw/X") if _holds(root, place)]
         if current:
             places += [f"{g}/{name}" for g in ("obsm", "layers") if g in root for name in root[g]]
+            log1p = read_elem(root["uns/log1p"]) if _holds(root, "uns/log1p") else None
     if not current:
         return from_anndata(read_cells(path), layout, path)
 
@@ -58,7 +63,7 @@ def read_stored(path: Path, layout: Layout) -> Sheet:
                 return read_elem(root[place])
         return Stored(path, place)
 
-    return _sheet(path, places, element, layout)
+    return _sheet(path, places, element, layout, log1p)
 
 
 def read_cells(path: Path) -> Any:
@@ -95,9 +100,9 @@ def _holds(root: Any, place: str) -> bool:
 
 
 def _sheet(
-    path: Path | str, places: list[str], element: Callable[[str], Any], layout: Layout
+    path: Path | str, places: list[str], element: Callable[[str], Any], layout: Layout, log1p: Any
 ) -> Sheet:
-    """A matrix is X, raw, or a layer or obsm entry by its name."""
+    """A matrix is X, raw, or a layer or obsm entry by its name. `log1p` is scanpy's note in uns."""
     names = {place.rpartition("/")[2]: place for place in places} | {p: p for p in places}
     if "raw/X" in places:
         names["raw"] = "raw/X"
@@ -118,16 +123,46 @@ def _sheet(
         var = element("raw/var" if place == "raw/X" else "var")
         features = as_ids(var.index).tolist()
     X = X if sparse.issparse(X) or is_lazy(X) else np.asarray(X)
-    if layout.any_counts and not layout.matrix and "raw" in names and _is_signed(X):
-        raw = _sheet(path, places, element, replace(layout, matrix="raw"))
-        return raw.noting(f"{name} has negative values, so raw was used.")
-    if is_lazy(X) and len(X.shape) == 2 and min(X.shape) and X.dtype.kind in "biuf":
+    is_numeric = len(X.shape) == 2 and min(X.shape) > 0 and X.dtype.kind in "biuf"
+    # Scaling shows in any few rows.
+    first_rows = Rows.of(X[:200]).load() if is_numeric and var is not None else None
+    deviations = None if first_rows is None else _divided_by(first_rows, var)
+    is_centred = first_rows is not None and negative_share(first_rows) > STRAY_NEGATIVES
+    is_unusable = deviations is not None or (is_centred and layout.any_counts)
+    if is_unusable and not layout.matrix and "raw" in names and place != "raw/X":
+        raw = _sheet(path, places, element, replace(layout, matrix="raw"), log1p)
+        return raw.noting(f"{name} has been scaled, so raw was used.")
+
+    notes = []
+    if is_numeric and is_lazy(X):
         X = Rows.of(X)
-    return Sheet(
-        path, numbered(pd.DataFrame(obs)), as_ids(obs.index), X, features, var, tuple(names)
-    )
+    if deviations is not None:
+        X = Rows.of(X).then(partial(_times, deviations))
+        notes.append(f"{name} was divided by var['std'], which was undone.")
+    base = 0.0
+    if isinstance(log1p, Mapping) and place in ("X", "raw/X"):
+        base = float(log1p.get("base") or np.e)
+    annotations = numbered(pd.DataFrame(obs))
+    sheet = Sheet(path, annotations, as_ids(obs.index), X, features, var, tuple(names))
+    return replace(sheet, stated_base=base).noting(*notes)
 
 
-def _is_signed(X: Any) -> bool:
-    """Scaling shows in any few rows."""
-    return bool(min(X.shape)) and Rows.of(X[:200]).load().min() < 0
+def _divided_by(X: Matrix, var: Any) -> Array | None:
+    """The deviations that scanpy's `scale` divided the genes by, if it did not centre them too.
+
+    var keeps them even once X has been restored. Unscaled, all genes' values other than 0 are of
+    about one size, so X is scaled if they agree better when multiplied back.
+    """
+    if "std" not in var or var["std"].dtype.kind != "f" or X.min() < 0:
+        return None
+    deviations = var["std"].to_numpy(float)
+    counts = (X != 0).sum(axis=0)
+    seen = (counts > 0) & (deviations > 0)
+    if seen.sum() < 2 or not np.isfinite(deviations).all():
+        return None
+    sizes = X.sum(axis=0)[seen] / counts[seen]
+    return deviations if np.log(sizes * deviations[seen]).std() < np.log(sizes).std() else None
+
+
+def _times(factors: Array, X: Matrix) -> Matrix:
+    return with_values(X, X.data * factors[X.indices]) if sparse.issparse(X) else X * factors

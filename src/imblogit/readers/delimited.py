@@ -117,7 +117,8 @@ def read_delimited(
     empty = frame.isna()
     unnamed = [i for i, name in enumerate(header) if not name and empty[i].all()]
     frame = frame[~empty.all(axis=1)].drop(columns=unnamed)
-    return Sheet(path, numbered(frame.set_axis([header[i] for i in frame.columns], axis=1)))
+    frame = frame.set_axis([header[i] for i in frame.columns], axis=1)
+    return Sheet(path, numbered(frame), from_text=True)
 
 
 def _sample(text: str, separator: str, strict: bool = False) -> list[tuple[int, list[str]]]:

@@ -29,6 +29,7 @@ class Labelled:
     labels: Array
     groups: Array | None
     unlabelled: int
+    label_type: str
 
     def take(self, rows: Array, *notes: str) -> Self:
         groups = None if self.groups is None else self.groups[rows]
@@ -77,7 +78,13 @@ def read_labelled(
     known = names != ""
     if not known.any():
         raise InputError(f"{(source or sheet).path}: every label is missing.")
-    rows = Labelled(sheet, names, sheet.text(groups) if groups else None, int(np.sum(~known)))
+    rows = Labelled(
+        sheet=sheet,
+        labels=names,
+        groups=sheet.text(groups) if groups else None,
+        unlabelled=int(np.sum(~known)),
+        label_type=(source or sheet).type_of(label or "label"),
+    )
     if rows.unlabelled:
         rows = rows.take(
             known, f"Rows dropped because their label is missing: {rows.unlabelled:,}."
@@ -108,17 +115,22 @@ def with_all_features(
     return replace(rows, sheet=sheet.noting(*_suspects(sheet)))
 
 
-def read_unlabelled(data: Any, layout: Layout, usual_id: str, features: Collection[str]) -> Sheet:
+def read_unlabelled(
+    data: Any, layout: Layout, usual_id: str, features: Collection[str], sample: str | None = None
+) -> Sheet:
     """The column `usual_id` holds the ids, if the file has it and the layout names no other."""
-    sheet = read_sheet(data, layout, [n for n in (layout.id_column, usual_id) if n], features)
+    named = [name for name in (layout.id_column, usual_id, sample) if name]
+    sheet = read_sheet(data, layout, named, features)
     if not layout.transpose:
         id_column = layout.id_column or (usual_id if usual_id and _has(sheet, usual_id) else None)
         columns = sheet.annotations.columns
         known = set(features)
-        named = with_ids(sheet, id_column, known)[0]
-        in_rows = 0 if sheet.X is not None or named.ids is None else len(known & set(named.ids))
+        samples = [sheet.column_name(sample)] if sample and _has(sheet, sample) else []
+        with_names = with_ids(sheet, id_column, {*known, *samples})[0]
+        ids = with_names.ids
+        in_rows = 0 if sheet.X is not None or ids is None else len(known & set(ids))
         turned = in_rows > len(known.intersection(columns)) and not all(map(str.isdigit, known))
-        sheet = transposed(sheet) if turned else named
+        sheet = transposed(sheet) if turned else with_names
     return with_distinct_columns(sheet)
 
 

@@ -67,7 +67,7 @@ def lined_up(labels: Sheet, sheet: Sheet) -> Sheet:
             f"{labels.path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows. "
             + " ".join([*labels.notes, advice])
         )
-    return Sheet(labels.path, numbered(frame), sheet.ids, notes=tuple(notes))
+    return replace(labels, annotations=numbered(frame), ids=sheet.ids, notes=tuple(notes))
 
 
 def name_the_columns(labels: Sheet, sheet: Sheet) -> bool:
@@ -136,4 +136,4 @@ def _one_column(path: Path, text: str, wanted: list[str], header: bool | None) -
             remedy = option("labels_header", False)
             notes.append(f"{cells[0]!r} was taken for a header; if it is a label, add {remedy}.")
     frame = pd.DataFrame({"label": cells[1:] if header else cells})
-    return Sheet(path, numbered(frame), notes=tuple(notes))
+    return Sheet(path, numbered(frame), notes=tuple(notes), from_text=True)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -43,6 +44,8 @@ class Sheet:
     A table's columns all start among the `annotations`, with X None; `readers.tables` sorts them.
     The index of `annotations` numbers the rows from 1. `ids` is None if the file has none.
     `var` is AnnData's, for a matrix of genes; `matrices` are those that the source holds.
+    `stated_base` is that of a logarithm that the file says was taken, or 0. A sheet `from_text`
+    has no types of its own.
     """
 
     path: Path | str
@@ -54,6 +57,8 @@ class Sheet:
     matrices: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     survey: Survey | None = None
+    stated_base: float = 0
+    from_text: bool = False
 
     @property
     def holds_genes(self) -> bool:
@@ -110,6 +115,22 @@ class Sheet:
 
     def text(self, name: str) -> Array:
         return as_text(self.annotations[self.column_name(name)])
+
+    def type_of(self, name: str) -> str:
+        """Of the column's values: "str", "int", "float" or "bool"."""
+        names = pd.Series(pd.unique(self.text(name)))
+        names = names[names != ""]
+        values = self.annotations[self.column_name(name)].dropna().unique()
+        if not self.from_text and any(isinstance(value, str | bytes) for value in values):
+            return "str"
+        if names.str.casefold().isin(["true", "false"]).all() and len(names) <= 2:
+            return "bool" if names.str.casefold().is_unique else "str"
+        # A number that is written in another way, such as 007, is a name.
+        for kind in (int, float):
+            with suppress(ValueError):
+                if all(str(kind(name)) == name for name in names):
+                    return kind.__name__
+        return "str"
 
     def place(self, row: int, column: str) -> str:
         name = "" if self.ids is None else f" ({str(self.ids[row])!r})"
@@ -191,3 +212,10 @@ def as_text(values: Any) -> Array:
     if all(name.removesuffix(".0").lstrip("-").isdigit() for name in names if name):
         names = [name.removesuffix(".0") for name in names]
     return np.array([*names, ""], object)[codes]
+
+
+def with_text_keys(mapping: Any) -> Any:
+    """Its keys as `as_text` spells labels. What is no mapping is left for its user to refuse."""
+    if not hasattr(mapping, "keys"):
+        return mapping
+    return {as_text([key])[0]: value for key, value in dict(mapping).items()}

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
+from imblogit.core.matrices import values_of
 from imblogit.core.rows import Rows, stacked
 
 # A matrix with no more stored values than this is loaded. Of a larger one a sample is, with at
@@ -14,6 +15,13 @@ from imblogit.core.rows import Rows, stacked
 LOADED = 1e7
 _FEWEST_ROWS = 200
 _MOST_ROWS = 4000
+# Centring makes half of the values negative or more. Up to this share they are stray ones, as after
+# a background is subtracted.
+STRAY_NEGATIVES = 0.05
+
+
+def negative_share(X: Matrix) -> float:
+    return np.count_nonzero(values_of(X) < 0) / (X.shape[0] * X.shape[1])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.errors import InputError
 from imblogit.core.options import option
 from imblogit.estimators.intervals import left_out_errors
 from imblogit.estimators.linear import (
@@ -21,14 +21,12 @@ from imblogit.estimators.linear import (
     stored_rows,
 )
 from imblogit.rebalanced import fitting
-from imblogit.rebalanced.decisions import Request, checked_objective
+from imblogit.rebalanced.decisions import Request, checked_objective, checked_shares
 from imblogit.rebalanced.scores import class_scores
 from imblogit.rebalanced.training_set import TrainingSet, check_sizes, for_all_rows
 
 # Every pair of classes is compared, so time and memory come to grow with the square of this.
 MOST_CLASSES = 1000
-# Shares that were rounded to whole percents may miss a sum of 1 by this much.
-_SUM_TOLERANCE = 0.02
 
 
 class RebalancedClassifier(LinearClassifier):
@@ -243,21 +241,7 @@ class RebalancedClassifier(LinearClassifier):
     def _shares(self, counts: Array) -> Array:
         if self.prevalence is None:
             return counts / counts.sum()
-        if not hasattr(self.prevalence, "keys"):
-            raise InputError("prevalence must map each class to its share, as in {'rare': 0.01}.")
-        given = dict(self.prevalence)
-        classes = self.classes_.tolist()
-        for name in given.keys() - set(classes):
-            raise InputError("prevalence: " + unknown("class", str(name), classes))
-        # One class may be left to take the remainder.
-        missing = [name for name in classes if name not in given]
-        if len(missing) > 1:
-            raise InputError(f"prevalence lacks the classes {listing(missing)}.")
-        remainder = 1 - sum(given.values())
-        shares = np.array([given.get(name, remainder) for name in classes], float)
-        if not (shares.min() > 0 and abs(shares.sum() - 1) < _SUM_TOLERANCE):
-            raise InputError(f"prevalence must be positive and sum to 1; got {given}.")
-        return shares / shares.sum()
+        return checked_shares(self.prevalence, self.classes_)
 
 
 def fit_in_detail(

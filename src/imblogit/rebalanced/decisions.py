@@ -14,19 +14,23 @@ Two classes have a single threshold, so theirs is set on the scores themselves: 
 """
 
 from dataclasses import dataclass
-from typing import Self
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import logit
 
 from imblogit.core.arrays import Array
-from imblogit.core.errors import InputError, unknown
+from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.options import option
 from imblogit.rebalanced.calibration import calibrate, probabilities
 from imblogit.rebalanced.thresholds import balanced_threshold, lower_bound
 
 OBJECTIVES = ("balanced", "f1", "accuracy")
 # The iteration for F settles in three or four rounds.
 _F1_ROUNDS = 8
+# Shares that were rounded to whole percents may miss a sum of 1 by this much.
+_SUM_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -54,13 +58,8 @@ class Decisions:
     def fit(cls, scores: Array, codes: Array, request: Request) -> Self:
         shares = request.shares
         gain, offsets, floors = calibrate(scores, codes)
-        p = probabilities(gain * scores + offsets, floors, shares)
-        row_weights = (shares / np.bincount(codes))[codes]
-        shifts = {
-            "balanced": np.zeros(len(shares)),
-            "f1": _shift(shares / _f1_thresholds(p, row_weights, shares), floors),
-            "accuracy": _shift(shares, floors),
-        }
+        shifts = {"balanced": np.zeros(len(shares))}
+        shifts |= shifts_at(shares, gain * scores + offsets, codes, floors)
         if len(shares) == 2:
             shifts["balanced"] = gain * _two_class_offsets(scores, codes, request) - offsets
         return cls(gain, offsets, floors, shifts)
@@ -68,6 +67,36 @@ class Decisions:
     def deciding(self, objective: str) -> Array:
         """What to add to the scores themselves."""
         return (self.offsets + self.shifts[objective]) / self.gain
+
+
+def shifts_at(shares: Array, logits: Array, codes: Array, floors: Array) -> dict[str, Array]:
+    """Of the objectives that depend on the classes' `shares`, from calibrated left-out logits."""
+    p = probabilities(logits, floors, shares)
+    row_weights = (shares / np.bincount(codes))[codes]
+    return {
+        "f1": _shift(shares / _f1_thresholds(p, row_weights, shares), floors),
+        "accuracy": _shift(shares, floors),
+    }
+
+
+def checked_shares(prevalence: Any, classes: Array) -> Array:
+    """From a mapping, in which one class may be left to take the remainder."""
+    name = option("prevalence")
+    if not hasattr(prevalence, "keys"):
+        raise InputError(f"{name} must map each class to its share, as in {{'rare': 0.01}}.")
+    given = dict(prevalence)
+    known = classes.tolist()
+    for stray in given.keys() - set(known):
+        raise InputError(f"{name}: {unknown('class', str(stray), known)}")
+    missing = [each for each in known if each not in given]
+    if len(missing) > 1:
+        raise InputError(f"{name} lacks the classes {listing(missing)}.")
+    if all(isinstance(share, Real) for share in given.values()):
+        remainder = 1 - sum(given.values())
+        shares = np.array([given.get(each, remainder) for each in known], float)
+        if shares.min() > 0 and abs(shares.sum() - 1) < _SUM_TOLERANCE:
+            return shares / shares.sum()
+    raise InputError(f"{name} must be positive and sum to 1; got {given}.")
 
 
 def checked_objective(objective: str) -> str:

@@ -11,7 +11,7 @@ from imblogit.core.words import visible
 from imblogit.diagnosis.summary import Summary
 from imblogit.forecasting.learning_curves import LearningCurve
 from imblogit.report.advice import about_rows
-from imblogit.report.verdict import notes, verdict
+from imblogit.report.verdict import details, notes, verdict
 
 
 def document(summary: Summary) -> dict[str, Any]:
@@ -24,10 +24,12 @@ def document(summary: Summary) -> dict[str, Any]:
         more_rows = {curve.name: _curve(curve, data.row_noun) for curve in summary.learning_curves}
     return {
         "verdict": [visible(sentence) for sentence in verdict(summary)],
+        "details": [visible(sentence) for sentence in details(summary)],
         "notes": [visible(note) for note in notes(summary)],
         "rows": len(summary.rows),
         "balanced_error": balanced_error,
         "objective": summary.objective,
+        "prevalence": None if summary.prevalence is None else summary.prevalence.tolist(),
         "objectives": _by_row(findings.objectives),
         "threshold": np.asarray(summary.threshold).tolist(),
         "confusion": findings.confusion.to_numpy().tolist(),

@@ -1,5 +1,6 @@
 """The self-contained HTML report."""
 
+import html
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,13 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from imblogit.core.options import option
-from imblogit.core.words import percent, some, visible
+from imblogit.core.words import percent, share, some, visible
 from imblogit.diagnosis.summary import Summary
 from imblogit.forecasting.rebalanced import ONLY_BALANCED
 from imblogit.report import plots
 from imblogit.report.advice import about_groups
 
-TEMPLATES = [Path(__file__).with_name(name) for name in ("report.html", "panel.svg")]
+TEMPLATES = [Path(__file__).with_name(name) for name in ("report.html", "panel.svg", "style.css")]
 # A table of this many lines fits on a screen.
 _MOST_LISTED = 15
 
@@ -21,20 +22,26 @@ _MOST_LISTED = 15
 def render(summary: Summary, document: dict[str, Any]) -> str:
     """The template sees the entries of the `document`, and those given here."""
     data = summary.data
-    template = _environment().get_template(TEMPLATES[0].name)
+    template = environment_for_pages().get_template(TEMPLATES[0].name)
     return template.render(
         document,
         panels=_panels(summary),
         focus=[pair.name for pair in summary.findings.pairs],
         mistakes=_commonest_mistakes(summary.findings.confusion),
-        doubtful=summary.doubtful,
+        suspects=summary.suspects,
         about_groups=data.groups and about_groups(summary.group_gain, data.groups, data.row_noun),
         only_balanced=ONLY_BALANCED,
         most_listed=_MOST_LISTED,
     )
 
 
-def _environment() -> Environment:
+def framed(page: str) -> str:
+    """For a notebook, out of which the frame keeps the page's styles."""
+    size = "width: 100%; height: 48rem; border: 0"
+    return f'<iframe sandbox style="{size}" srcdoc="{html.escape(page)}"></iframe>'
+
+
+def environment_for_pages() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES[0].parent),
         autoescape=True,
@@ -45,9 +52,10 @@ def _environment() -> Environment:
     environment.globals["zip"] = zip
     environment.filters |= {
         "percent": percent,
+        "share": share,
         "some": some,
         "count": "{:,.0f}".format,
-        "score": lambda value: "–" if value is None else f"{value:.2f}",
+        "score": lambda value: "–" if pd.isna(value) else f"{value:.2f}",
         "option": lambda name: option(name).strip("`"),
     }
     return environment

@@ -1,6 +1,5 @@
 """What `diagnose` returns."""
 
-import html
 import json
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +16,7 @@ from imblogit.diagnosis.summary import Summary
 from imblogit.forecasting.planning import plan
 from imblogit.forecasting.rebalanced import ONLY_BALANCED, RebalancedForecast
 from imblogit.report.document import document
-from imblogit.report.page import render
+from imblogit.report.page import framed, render
 
 OUTPUTS = ("report.html", "summary.json", "logits.csv", "logits.parquet", "model.npz")
 
@@ -45,7 +44,7 @@ class Diagnosis:
     rows : DataFrame
         Each training row's label, left-out prediction, probabilities and logits.
     model : Model
-        With `predict` and `annotate`.
+        With `predict`, `shares` and `annotate`.
     summary : dict
         The content of summary.json.
     """
@@ -59,7 +58,7 @@ class Diagnosis:
     ) -> None:
         self.classes: pd.DataFrame = summary.classes
         self.confusion = summary.findings.confusion
-        self.rows = summary.rows
+        self.rows = model.source.with_label_type(summary.rows.copy(deep=False))
         self.model = model
         self.summary = document(summary)
         self._numbers = summary
@@ -110,7 +109,7 @@ class Diagnosis:
             if parquet:
                 self.rows.to_parquet(draft / "logits.parquet", index=False)
             else:
-                write_csv(self.rows, draft / "logits.csv")
+                write_csv(self._numbers.rows, draft / "logits.csv")
             save(self.model, draft / "model.npz")
         # An earlier run's would not go with this model.
         (folder / ("logits.csv" if parquet else "logits.parquet")).unlink(missing_ok=True)
@@ -120,6 +119,4 @@ class Diagnosis:
         return "\n".join([*self.summary["verdict"], *notes])
 
     def _repr_html_(self) -> str:
-        # A frame keeps the report's styles out of the notebook.
-        size = "width: 100%; height: 48rem; border: 0"
-        return f'<iframe sandbox style="{size}" srcdoc="{html.escape(self.report)}"></iframe>'
+        return framed(self.report)

@@ -14,16 +14,25 @@ _NOTABLE_CHANGE = 0.02
 _LOW_PRECISION = 0.8
 _WIDE_INTERVAL = 0.3
 _OPTIMISTIC_RATIO = 0.8
+_VERDICT_SENTENCES = 4
 
 
 def verdict(summary: Summary) -> list[str]:
-    return [
-        *_headlines(summary),
-        *_warnings(summary),
-        *_hardest_classes(summary),
-        *_rebalancing(summary),
-        *_caveats(summary),
-    ]
+    """The few sentences that a reader must not miss."""
+    return _sentences(summary)[0]
+
+
+def details(summary: Summary) -> list[str]:
+    """What else is worth a sentence."""
+    return _sentences(summary)[1]
+
+
+def _sentences(summary: Summary) -> tuple[list[str], list[str]]:
+    essential = [*_headlines(summary), *_warnings(summary)]
+    by_importance = [*_hardest_classes(summary), *_gain(summary)]
+    room = max(_VERDICT_SENTENCES - len(essential), 0)
+    others = [*by_importance[room:], *_costs(summary), *_caveats(summary)]
+    return essential + by_importance[:room], others
 
 
 def notes(summary: Summary) -> list[str]:
@@ -46,7 +55,7 @@ def _headlines(summary: Summary) -> list[str]:
     new = f"on {rows} from a new {groups}" if groups else f"on new {rows}"
     estimate = (
         f"Expect a balanced error of {percent(balanced.error)} {new} (95% interval "
-        f"{span(balanced.low, balanced.high)}). Guessing gives {percent(_chance(summary))}."
+        f"{span(balanced.low, balanced.high)}), where guessing gives {percent(_chance(summary))}."
     )
     if summary.test is None:
         return [estimate]
@@ -102,26 +111,37 @@ def _hardest_classes(summary: Summary) -> Iterator[str]:
         )
     if classes.precision.min() < _LOW_PRECISION:
         least = classes.loc[classes.precision.idxmin()]
+        reason = f": {least.called:,} get the name, and the class has {least.n:,}"
+        if summary.prevalence is not None:
+            reason = ", at the shares that were given"
         yield (
             f"Only {percent(least.precision)} of the {rows} called {least.name} really are "
-            f"({span(least.precision_low, least.precision_high)}): {least.called:,} get the "
-            f"name, and the class has {least.n:,}."
+            f"({span(least.precision_low, least.precision_high)}){reason}."
         )
 
 
-def _rebalancing(summary: Summary) -> Iterator[str]:
-    """Against giving each row its most probable class."""
-    classes, balanced = summary.classes, summary.balanced_error
+def _most_helped(summary: Summary) -> pd.Series | None:
+    """The class that gains most against giving each row its most probable class, if notably."""
+    classes = summary.classes
     helped = classes.loc[(classes.error_before - classes.error).idxmax()]
-    if helped.error_before - helped.error <= _NOTABLE_CHANGE:
+    return helped if helped.error_before - helped.error > _NOTABLE_CHANGE else None
+
+
+def _gain(summary: Summary) -> Iterator[str]:
+    balanced = summary.balanced_error
+    if (helped := _most_helped(summary)) is not None:
+        yield (
+            f"Rebalancing takes the error of {helped.name} from "
+            f"{span(helped.error_before, helped.error)}, and the balanced error from "
+            f"{span(balanced.before, balanced.error)}."
+        )
+
+
+def _costs(summary: Summary) -> Iterator[str]:
+    if _most_helped(summary) is None:
         return
-    costs = list(_costs(summary))
-    cost = f"In return, {', and '.join(costs)}." if costs else "It costs nothing that shows here."
-    yield (
-        f"Rebalancing takes the error of {helped.name} from "
-        f"{span(helped.error_before, helped.error)}, and the balanced error from "
-        f"{span(balanced.before, balanced.error)}. {cost}"
-    )
+    if falls := list(_falls(summary)):
+        yield f"In return for rebalancing, {', and '.join(falls)}."
     f1 = summary.findings.objectives.macro_f1
     if f1["f1"] > f1[summary.objective] + _NOTABLE_CHANGE:
         yield (
@@ -130,7 +150,7 @@ def _rebalancing(summary: Summary) -> Iterator[str]:
         )
 
 
-def _costs(summary: Summary) -> Iterator[str]:
+def _falls(summary: Summary) -> Iterator[str]:
     classes = summary.classes
     accuracy = summary.findings.objectives.accuracy
     if accuracy["accuracy"] > accuracy[summary.objective]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from imblogit.pipeline import diagnose
+from imblogit.pipelines.diagnose import diagnose
 from imblogit.report.page import TEMPLATES
 from steps.logs import producing
 from steps.provenance import used

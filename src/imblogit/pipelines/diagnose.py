@@ -1,6 +1,6 @@
 """`imblogit.diagnose`: read, fit, examine, test and summarise."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ def diagnose(
     objective: str = "balanced",
     recall: float | None = None,
     false_positive_rate: float | None = None,
+    prevalence: Mapping[Any, float] | None = None,
     normalise: bool | None = None,
     top_features: int | None = None,
     drop: Collection[str] = (),
@@ -75,6 +76,9 @@ def diagnose(
         Find at least this share of the positive class or, without one, of the rarer class.
     false_positive_rate : float, optional
         Instead, mistake at most this share of the other rows for that class.
+    prevalence : dict, optional
+        Each class's share of new rows, if that is not its share here. Precision, F1 and the
+        probabilities are then for those shares. One class may be left out, to take the rest.
     normalise : bool, optional
         Scale each row to a total of 10,000 and take log1p. By default only cells' counts are.
     top_features : int, optional
@@ -154,7 +158,7 @@ def diagnose(
         training = read_training(data, selection)
 
         _advance(progress, "Fitting" if groups is None else f"Fitting without each {groups}")
-        classifier = requested(training, objective, recall, false_positive_rate)
+        classifier = requested(training, objective, recall, false_positive_rate, prevalence)
         fitted = fit_model(training, classifier, normalise, top_features)
 
         _advance(progress, "Examining")

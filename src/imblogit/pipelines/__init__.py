@@ -1,0 +1,1 @@
+"""The two ways through the library: `diagnose` labelled data, and `predict` new data."""
