@@ -88,7 +88,7 @@ def test_objects_in_memory_backed_or_lazy_agree_and_are_not_changed(tmp_path):
     np.testing.assert_array_equal(mine.X.toarray(), COUNTS)
     for labels in (TABLE.type.to_numpy(), mine.obs.type[::-1]):
         rows = imblogit.diagnose(mine.to_df(), labels=labels, normalise=True).rows
-        np.testing.assert_allclose(rows.iloc[:, 3:], expected.iloc[:, 3:], atol=1e-6)
+        pd.testing.assert_frame_equal(rows.iloc[:, 3:], expected.iloc[:, 3:], atol=1e-6)
 
 
 def test_an_h5ad_from_before_anndata_0_7():

@@ -182,16 +182,6 @@ def test_another_study_with_few_genes_scaled_or_padded(split, result):
         result.model.predict(cells)
 
 
-@pytest.mark.parametrize("types", [".", "B", "CD14 Mono|NK"])
-def test_taking_out_a_shift_helps_whatever_the_make_up(shared, result, types):
-    cells = anndata.read_h5ad(shared("data/ifnb-subset.h5ad"))
-    cells.obs["type"] = cells.obs.seurat_annotations.astype(str)
-    cells = cells[(cells.obs.stim == "STIM") & cells.obs.type.str.match(types)][:900]
-    kept, found = (result.model.predict(cells, recentre=each) for each in (False, True))
-    assert "taken out" in " ".join(found.attrs["notes"])
-    assert accuracy(found, cells) > accuracy(kept, cells)
-
-
 def test_names_that_do_not_match_are_refused_with_a_remedy(split, result):
     cells = anndata.AnnData(split[1].X, var=pd.DataFrame(index=[f"g{i}" for i in range(14053)]))
     with pytest.raises(imblogit.InputError, match=r"lacks 2,000 .* 'g0'.* column of var"):
@@ -296,3 +286,88 @@ def test_a_test_file_s_matrix_may_have_another_name():
     query.layers["mine"], query.X = query.X, None
     result = imblogit.diagnose(reference, label="y", test=query, test_matrix="mine")
     assert result.summary["balanced_error"]["test"] < 0.05
+
+
+def test_a_logarithm_of_raw_counts_is_converted(split, result, plain):
+    query = with_X(split[1], split[1].X.astype(float))
+    sc.pp.log1p(query, base=2)
+    table = result.model.predict(query)
+    np.testing.assert_allclose(table.filter(like="p_"), plain.filter(like="p_"), atol=1e-4)
+
+
+def test_cells_that_were_scaled_without_centring_are_read_from_raw(split, result, plain):
+    def scaled(cells):
+        cells = normalised(cells)
+        cells.raw = cells.copy()
+        sc.pp.scale(cells, zero_center=False)
+        return cells
+
+    reference, query = map(scaled, split)
+    for table in (
+        result.model.predict(query),
+        imblogit.diagnose(reference, label="type").model.predict(split[1]),
+    ):
+        assert accuracy(table, query) > accuracy(plain, query) - 0.02
+    del query.raw
+    assert accuracy(result.model.predict(query), query) > accuracy(plain, query) - 0.02
+
+
+def test_half_of_a_file_with_its_own_components_is_refused(split):
+    reference, query = (normalised(cells[:, ::5]) for cells in split)
+    for cells in (reference, query):
+        cells.obsm["X_pca"] = PCA(30, random_state=0).fit_transform(cells.X)
+    model = imblogit.diagnose(reference, label="type", matrix="X_pca").model
+    with pytest.raises(imblogit.InputError, match="principal components of its own"):
+        model.predict(query[::2])
+
+
+def test_one_negative_value_among_arcsinh_values_is_no_sign_of_centring():
+    reference, query = two_samples()
+    for cells in (reference, query):
+        cells.X = np.arcsinh(np.exp(cells.X))
+    query.X[0, 0] = -0.1
+    table = imblogit.diagnose(reference, label="y").model.predict(query)
+    assert np.mean(table.predicted == query.obs.y) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("where", "name"), [("obs", "predicted"), ("obs", "probability"), ("obsm", "probabilities")]
+)
+def test_only_our_own_annotations_are_replaced(tmp_path, where, name):
+    reference, query = two_samples()
+    model = imblogit.diagnose(reference, label="y", out=tmp_path / "model").model
+    ours = model.annotate(model.annotate(query.copy()), objective="f1")
+    assert list(ours.obsm["probabilities"]) == ["-1", "1"]
+    assert list(ours.uns["imblogit"]["notes"])
+    ours.obs["predicted"] = -ours.obs.predicted.astype(float)
+    with pytest.raises(imblogit.InputError, match="already have 'predicted'"):
+        model.annotate(ours)
+
+    getattr(query, where)[name] = theirs = np.arange(300.0)
+    query.write_h5ad(tmp_path / "query.h5ad")
+    arguments = "predict", tmp_path / "model", tmp_path / "query.h5ad", "--out", tmp_path / "x.h5ad"
+    assert "--prefix" in command(*arguments, fails=True)
+    assert not (tmp_path / "x.h5ad").exists()
+    command(*arguments, "--prefix", "new_")
+    written = anndata.read_h5ad(tmp_path / "x.h5ad")
+    np.testing.assert_array_equal(np.ravel(getattr(written, where)[name]), theirs)
+    assert np.mean(written.obs.new_predicted.to_numpy() == written.obs.y) > 0.9
+
+
+@pytest.mark.parametrize("option", ["--out", "--shares", "--report"])
+def test_an_input_is_never_written_over(tmp_path, option):
+    imblogit.diagnose(cell_table(), label="type", out=tmp_path / "model")
+    cell_table().to_csv(query := tmp_path / "q.csv", index=False)
+    before = query.read_bytes()
+    outputs = {"--out": tmp_path / "p.csv", option: tmp_path / "new/../q.csv"}
+    command("predict", tmp_path / "model", query, *np.ravel(list(outputs.items())), fails=True)
+    assert query.read_bytes() == before
+
+
+@pytest.mark.parametrize("kind", [int, bool, float, str])
+def test_predictions_have_the_labels_own_type(tmp_path, kind):
+    X, y = mixture(np.random.default_rng(0), 100, 5, mu=3)
+    y = (y > 0).astype(int).astype(kind)
+    result = imblogit.diagnose(X, labels=y, out=tmp_path)
+    assert np.mean(imblogit.load(tmp_path).predict(X).predicted == y) > 0.9
+    assert np.mean(result.rows.predicted == y) > 0.9

@@ -35,7 +35,7 @@ def fits_of(name):
     data = []
     if name == "gmm_logits":
         data = [gaussian_mixture(stream(0, "mixture"), **SETTINGS[name])]
-    elif name in ("pbmc_logits", "loo_logits", "remedies"):
+    elif name in ("pbmc_logits", "loo_logits", "remedies", "class_shares"):
         data = [pbmc(stream(0, "pbmc"), minority=SETTINGS["pbmc_logits"]["minority"])]
     elif name == "real_learning_curves":
         data = [pbmc(stream(0, "pbmc_pilot"), minority=SETTINGS[name]["minority"])]
@@ -103,6 +103,11 @@ def deaf_to_shifts(f):
     return f.assign(logit=1e6 * f.logit)
 
 
+def no_correction(f):
+    """Every method is as counting."""
+    return f.assign(**dict.fromkeys(["training", "left-out", "low", "high"], f.counting))
+
+
 def biased(f):
     f.attrs = f.attrs | {"optima": {k: [1.001 * a, b] for k, (a, b) in f.attrs["optima"].items()}}
     return f
@@ -145,6 +150,7 @@ PLANTS = {
     "multiclass_cifar": (copied("test", "training"), ["outside the corner"]),
     "loo_logits": (copied("training", "left-out"), ["Leave-one-out logits follow"]),
     "remedies": (like("remedy", "nothing"), ["beat doing nothing"]),
+    "class_shares": (no_correction, ["as their limits say", "is unbiased", "further off", "cover"]),
     "likelihood": (biased, ["closed form"]),
     "polynomial_boundaries": (flat_scores(), ["coefficient grows", "middle degree", "falls"]),
     "overconfidence": (flat_scores(), ["Confidence outruns"]),

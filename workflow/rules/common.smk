@@ -64,6 +64,7 @@ TOPICS = [
     "covariance",
     "multiclass",
     "remedies",
+    "shares",
     "forecasts",
     "real_data",
     "lecture",

@@ -167,6 +167,10 @@ properties:
         properties: {n: *count, d: *count, shares: {<<: *triple, items: *share}, mu: *positive, C: *positive}
       loo_logits: {<<: *closed, properties: {<<: *mixture, splits: *splits}}
       remedies: {<<: *closed, properties: {<<: *mixture, l2: *positive, runs: *runs}}
+      class_shares:
+        <<: *closed
+        properties: {<<: *mixture, shares: *shares, runs: *runs}
+        default: {n: 300, d: 400, pi: 0.1, mu: 2, shares: [0.02, 0.1, 0.2, 0.35, 0.5], runs: 30}
       cifar_logits: {<<: *closed, properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
       multiclass_cifar:
         <<: *closed

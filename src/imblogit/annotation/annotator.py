@@ -1,6 +1,6 @@
 """The steps by which a model treats new rows: convert, fit each sample, score and decide."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -18,6 +18,7 @@ from imblogit.core.arrays import Array, Matrix
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.sheet import Sheet, with_text_keys
 from imblogit.rebalanced.decisions import checked_shares
+from imblogit.rebalanced.linear_model import LinearModel
 
 # Below this share of the signal, the names more likely fail to match than the genes to exist.
 _LEAST_SIGNAL = 0.03
@@ -40,7 +41,8 @@ class Annotator(Model):
         prevalence = self._prevalence(settings.prevalence, adapt)
         new, by_depth = self._converted(sheet, adapt)
 
-        models = [SampleModel.fit(X, by_depth, adapt) for X in samples.some_rows(new)]
+        unadapted = _unadapted(new, by_depth) if adapt else None
+        models = [SampleModel.fit(X, by_depth, unadapted) for X in samples.some_rows(new)]
         scoring = partial(_scored, models)
         logits, novelty, nearest = new.X.each_row("Predicting", scoring, samples.codes)
 
@@ -83,6 +85,14 @@ class Annotator(Model):
         if isinstance(given, str) and given == "estimate":
             return "estimate"
         return checked_shares(with_text_keys(given), self.classes)
+
+
+def _unadapted(new: Converted, by_depth: LawsByDepth) -> LinearModel:
+    """The model of `recentre=False`, on the present features."""
+    if np.array_equal(new.present, new.plainly_present):
+        return by_depth.at(0).linear
+    linear = replace(by_depth, present=new.plainly_present).at(0).linear
+    return replace(linear, slopes=linear.slopes[:, new.present[new.plainly_present]])
 
 
 def _scored(models: list[SampleModel], X: Matrix, samples: Array) -> tuple[Array, Array, Array]:

@@ -1,6 +1,6 @@
 """From new data, as it was read, to the model's values of the features that it has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,12 +27,14 @@ _PLAINLY_PADDED = 0.2
 class Converted:
     """X has the model's values of the `present` features, and `sample` is some of its rows.
 
-    `columns` has each training feature's column in the `sheet`, or −1.
+    `columns` has each training feature's column in the `sheet`, or −1. The `plainly_present`
+    features also include zeros that only adapting takes for padding.
     """
 
     sheet: Sheet
     columns: Array
     present: Array
+    plainly_present: Array
     X: Rows
     sample: Matrix
 
@@ -51,15 +53,15 @@ def converted(
     if not steps.base:
         return new
     calls = linear.likeliest(new.sample @ linear.slopes[:, new.present].T + linear.intercepts)
-    natural = _NATURALLY_SILENT if adapt else _PLAINLY_PADDED
-    padded = _padding(new.sample, calls, reference.means[:, new.present], natural)
-    if not padded.any():
+    padded, share = _padding(new.sample, calls, reference.means[:, new.present])
+    if share <= (_NATURALLY_SILENT if adapt else _PLAINLY_PADDED) or not padded.any():
         return new
     # Silent genes that the model does not use may be padding too, so they are no part of a total.
     is_missing = sheet.surveyed.sample.sum(axis=0)[columns] == 0
     is_missing[steps.used[new.present]] = padded
     sheet = sheet.noting(f"{padded.sum():,} genes are 0 throughout, and were taken as missing.")
-    return _converted(sheet, np.where(is_missing, -1, new.columns), source, steps)
+    unpadded = _converted(sheet, np.where(is_missing, -1, new.columns), source, steps)
+    return unpadded if share > _PLAINLY_PADDED else replace(unpadded, plainly_present=new.present)
 
 
 def _without_filtered(sheet: Sheet, columns: Array) -> Array:
@@ -78,25 +80,24 @@ def _converted(sheet: Sheet, columns: Array, source: Source, steps: Preprocessin
     conversion, notes = steps.conversion(sheet, columns)
     sample = conversion(sheet.surveyed.sample)
     X = Rows.of(sheet.X).then(conversion, sample.shape[1])
-    return Converted(sheet.noting(*notes), columns, columns[steps.used] >= 0, X, sample)
+    present = columns[steps.used] >= 0
+    return Converted(sheet.noting(*notes), columns, present, present, X, sample)
 
 
-def _padding(X: Matrix, calls: Array, means: Array, natural: float) -> Array:
-    """Which genes are zeros that stand for "not measured".
+def _padding(X: Matrix, calls: Array, means: Array) -> tuple[Array, float]:
+    """Which genes are zeros that stand for "not measured", and the share π.
 
     If a share π of the genes is padding, one that should have been seen λ times and never was is
     padding with the odds π / ((1 − π)·exp(−λ)). A gene may be silent in one type, so π is taken
-    from those that are due in most types. It must exceed what is `natural`.
+    from those that are due in most types.
     """
     seen = np.ones(X.shape[0]) @ with_values(X, values_of(X) != 0)
     silent = seen == 0
     if silent.all():
-        return ~silent
+        return ~silent, 0
     levels = np.bincount(calls, minlength=len(means)) @ means / len(calls)
     cells_per_level = seen.sum() / levels[~silent].sum()
     due = cells_per_level * np.minimum(levels, np.quantile(means, 0.25, axis=0)) > _DUE_CELLS
     # One silent gene is no sign, however few are due.
     share = max(np.sum(silent & due) - 1, 0) / max(due.sum(), 1)
-    if share <= natural:
-        return np.zeros(len(silent), bool)
-    return silent & (share > (1 - share) * np.exp(-cells_per_level * levels))
+    return silent & (share > (1 - share) * np.exp(-cells_per_level * levels)), share

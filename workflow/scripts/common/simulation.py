@@ -8,7 +8,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.random import Generator
 
+from common.dataset import Dataset
 from imblogit.core.arrays import Array
+
+_TEST_ROWS = 4000
 
 
 def minority_rows(n: int, pi: float) -> int:
@@ -29,6 +32,14 @@ def sample(rng: Generator, y: Array, mean: Array, eigenvalues: Array | float = 1
 def spread_mean(d: int, mu: float) -> Array:
     """A mean of length mu to which every feature contributes alike."""
     return np.full(d, mu / np.sqrt(d))
+
+
+def mixture_dataset(rng: Generator, n: int, d: int, pi: float, mu: float) -> Dataset:
+    """n training rows, and enough test rows to stand beside a real data set."""
+    y = np.append(labels(n, pi), labels(_TEST_ROWS, pi))
+    X = sample(rng, y, spread_mean(d, mu))
+    training = np.arange(len(y)) < n
+    return Dataset(X, (y > 0).astype(int), training, ["majority", "minority"], "mixture")
 
 
 def power_law(d: int, exponent: float) -> Array:

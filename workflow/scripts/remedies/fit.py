@@ -14,7 +14,7 @@ from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.svm import SVC
 
 from common.dataset import Dataset
-from common.simulation import labels, sample, spread_mean
+from common.simulation import mixture_dataset
 from common.tables import logit_rows, stacked
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
@@ -29,14 +29,12 @@ from steps import run
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-_TEST_ROWS = 4000
-
 
 def loo_logits(
     rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float, splits: int
 ) -> pd.DataFrame:
     parts = []
-    for panel, data in (("mixture", _mixture(rng, n, d, pi, mu)), ("PBMC", cells)):
+    for panel, data in (("mixture", mixture_dataset(rng, n, d, pi, mu)), ("PBMC", cells)):
         for number, split in enumerate(data.splits(rng, splits, data.counts())):
             training, test = split["training"], split["test"]
             X, y = data.X[training], data.codes[training]
@@ -57,7 +55,7 @@ def remedies(
     rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float, l2: float
 ) -> pd.DataFrame:
     found = []
-    for panel, data in (("mixture", _mixture(rng, n, d, pi, mu)), ("PBMC", cells.halved(rng))):
+    for panel, data in (("mixture", mixture_dataset(rng, n, d, pi, mu)), ("PBMC", cells.halved(rng))):
         (X, y), (X_test, y_test) = data.train(), data.test()
         plain = MaxMarginClassifier().fit(X, y).decision_function(X_test)
         for remedy, logits, confidence in _remedies(rng, X, y, X_test, l2):
@@ -125,12 +123,6 @@ def _mixup(rng: Generator, X: Array, y: Array, l2: float) -> tuple[Array, float]
     fit = minimise(Design(rows, costly=0), loss, weights, l2=l2, tolerance=1e-6)
     slope, intercept = fit.slope, fit.intercept
     return basis @ slope, intercept
-
-
-def _mixture(rng: Generator, n: int, d: int, pi: float, mu: float) -> Dataset:
-    y = np.append(labels(n, pi), labels(_TEST_ROWS, pi))
-    X, training = sample(rng, y, spread_mean(d, mu)), np.arange(len(y)) < n
-    return Dataset(X, (y > 0).astype(int), training, ["majority", "minority"], "mixture")
 
 
 FITS: run.Functions = {

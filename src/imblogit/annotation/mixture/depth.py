@@ -46,14 +46,14 @@ def fewest_genes(laws: LawsByDepth, level: float) -> float:
     return slack * DETECTED**level * (laws.record.novelty.fewest_nonzero @ laws.present)
 
 
-def handicaps(pool: Pool, at_full_depth: Array) -> Array:
+def handicaps(pool: Pool, unadapted: Array) -> Array:
     """What to take from each class's logit, so that a class that is absent gains no ground.
 
-    At a lower depth the boundaries move in favour of the classes that would be missed. If such a
-    class wins no neighbourhood, that could only cost the others. `at_full_depth` are the pool's
-    logits before the move.
+    With fewer counts or genes, the boundaries move in favour of the classes that would be missed.
+    If such a class wins no neighbourhood, that could only cost the others. `unadapted` are the
+    pool's logits before the move.
     """
-    before = at_full_depth - at_full_depth.mean(axis=1, keepdims=True)
+    before = unadapted - unadapted.mean(axis=1, keepdims=True)
     after = pool.logits - pool.logits.mean(axis=1, keepdims=True)
     centred = before - before.mean(axis=0)
     gain = np.vdot(centred, after) / max(np.vdot(centred, centred), 1e-300)

@@ -30,7 +30,7 @@ class LawsByDepth:
     record: TrainingRecord
     present: Array
     are_counts: bool
-    _made: dict[float, Laws] = field(default_factory=dict)
+    _made: dict[float, Laws] = field(default_factory=dict, init=False)
 
     def at(self, level: float) -> Laws:
         if level not in self._made:

@@ -32,8 +32,7 @@ class Signs(NamedTuple):
 WEIGHTS = Signs(lost_markers=3.0, lost_logit=4.6, distance=1.0, doubt=-10.8, constant=-1.8)
 # Twice a limit has the odds 16 to 1. This only scales the score, and moves no flag.
 _STEEPNESS = 4
-# A limit from few rows, or for a mean of few, gains this many standard errors. The benchmark of
-# small training sets asks for no fewer.
+# A limit from few rows, or for a mean of few, gains this many standard errors.
 _CHANCE = 2
 # The best-fitting share of a class's calls stands for the class. Chosen by hand.
 _CORE = 0.15
@@ -69,7 +68,8 @@ class Evidence:
     def log_odds(self, are_counts: bool) -> Array:
         shared = self.smoothed(self.shared)
         if not are_counts:
-            return log_odds_beyond(shared, self.limit)
+            # A few rows may miss a whole cluster of their class, which no residual of theirs shows.
+            return log_odds_beyond(shared, self.limit * np.exp(_CHANCE * self.doubt))
         by_signs = sum(weight * sign for weight, sign in zip(WEIGHTS, self.signs(), strict=True))
         return np.maximum(by_signs, self._where_others_fit(shared))
 

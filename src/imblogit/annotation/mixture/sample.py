@@ -8,13 +8,14 @@ from scipy.special import expit
 
 from imblogit.annotation.mixture import depth
 from imblogit.annotation.mixture.laws import Laws, LawsByDepth
-from imblogit.annotation.mixture.neighbours import Neighbourhoods, pool_size
+from imblogit.annotation.mixture.neighbours import SIZE, Neighbourhoods, pool_size
 from imblogit.annotation.mixture.novelty import Evidence, log_odds_beyond
 from imblogit.annotation.mixture.pool import Pool
 from imblogit.annotation.mixture.shift import Shift, shift_size
 from imblogit.annotation.mixture.unseen import Cluster, clusters
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.matrices import dense, nonzero_counts
+from imblogit.rebalanced.linear_model import LinearModel
 
 # The `nearest` row of the pool, for a row that is unfamiliar by itself.
 OUTLIER = -1
@@ -72,12 +73,16 @@ class SampleModel:
     one_cluster: bool
 
     @classmethod
-    def fit(cls, X: Matrix, by_depth: LawsByDepth, adapt: bool) -> Self:
-        """Unless it may `adapt`, the depth is left alone and the shift is only measured."""
+    def fit(cls, X: Matrix, by_depth: LawsByDepth, unadapted: LinearModel | None) -> Self:
+        """`unadapted` is the model that adapting should beat.
+
+        If there is none, the depth is left alone and the shift is only measured.
+        """
+        adapt = unadapted is not None
         level = depth.depth_level(X, by_depth) if adapt else 0.0
         laws = by_depth.at(level)
         outliers = Outliers.of(X, by_depth, level)
-        pool = ordinary_pool(X, outliers)
+        pool = ordinary_pool(X, outliers, _pool_rows(by_depth))
         handicaps = np.zeros(len(laws.linear.slopes))
         if pool is None:
             return cls(laws, level, outliers, None, np.empty(0), [], Shift(0), handicaps, False)
@@ -87,8 +92,8 @@ class SampleModel:
         familiar = novelty <= 0
         size = shift_size(pool, familiar)
         shift = Shift.fit(size, pool, familiar) if adapt else Shift(size)
-        if level:
-            handicaps = depth.handicaps(pool, by_depth.at(0).linear.logits(pool.rows))
+        if unadapted and unadapted is not laws.linear:
+            handicaps = depth.handicaps(pool, unadapted.logits(pool.rows))
         return cls(
             laws=laws,
             level=level,
@@ -113,13 +118,22 @@ class SampleModel:
         return self.shift.removed(logits), expit(log_odds), nearest
 
 
-def ordinary_pool(X: Matrix, outliers: Outliers) -> Pool | None:
+def _pool_rows(by_depth: LawsByDepth) -> int:
+    """Among more rows neighbours are closer, and share more than the training limit allows for.
+
+    So a pool is no larger than the training set, but for cells, which are judged by other signs.
+    """
+    most = pool_size(by_depth.present.sum())
+    return most if by_depth.are_counts else min(most, max(2 * by_depth.record.novelty.pool, SIZE))
+
+
+def ordinary_pool(X: Matrix, outliers: Outliers, most: int) -> Pool | None:
     """Wild rows would make their neighbours look wild too, so they are left out."""
     laws = outliers.laws
     ordinary = np.flatnonzero(outliers.log_odds(X, laws.linear.logits(X)) <= 0)
     if not len(ordinary):
         return None
-    chosen = np.random.default_rng(0).permutation(ordinary)[: pool_size(X.shape[1])]
+    chosen = np.random.default_rng(0).permutation(ordinary)[:most]
     return Pool.of(dense(X[chosen]), laws)
 
 

@@ -94,7 +94,7 @@ def class_shares(logits: Array, rows: Array, laws: Laws, shift_size: float) -> S
         return Shares(prior, np.zeros(len(prior)), np.ones(len(prior)))
     likelihood = Likelihood.of(laws)
     blocks = (logits[rows[part]] for part in row_blocks(rows[:, None]))
-    shares = _likeliest(sparse.vstack([likelihood(block) for block in blocks]), likelihood.floors)
+    shares = likeliest_shares(sparse.vstack([likelihood(block) for block in blocks]), likelihood.floors)
     variances = _variances(shares, likelihood, laws)
     per_training_row = 1 / laws.left_out.n_eff + SHIFT_DOUBT * shift_size
     return Shares(shares, *_interval(shares, variances, len(rows), per_training_row))
@@ -104,7 +104,7 @@ def _contrasts(logits: Array) -> Array:
     return logits[:, 1:] - logits[:, :1]
 
 
-def _likeliest(L: Matrix, floors: Array) -> Array:
+def likeliest_shares(L: Matrix, floors: Array) -> Array:
     n, count = L.shape
     shares = np.full(count, 1 / count)
     for _ in range(_MOST_ROUNDS):
