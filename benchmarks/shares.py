@@ -114,7 +114,9 @@ def false_changes(data: Path, run: int, repeats: int = 10) -> pd.Series:
     table = estimated(model, query, samples).xs("OD Mature 1", level="class")
     values = table[["share", "counted"]].to_numpy().reshape(repeats, 6, 2, 2)
     significant = ttest_ind(values[:, :, 0], values[:, :, 1], axis=1).pvalue < 0.05
-    return pd.Series(significant.mean(axis=0), ["shares", "counting"])
+    change = np.abs(np.mean(values[:, :, 1] - values[:, :, 0], axis=(0, 1)))
+    index = pd.MultiIndex.from_product([["significant", "change"], ["shares", "counting"]])
+    return pd.Series([*significant.mean(axis=0), *change], index)
 
 
 def main(data: Path, python: str) -> None:

@@ -130,7 +130,7 @@ figures:
   loo_logits: {n: 2000, d: 1000, pi: 0.15, mu: 1.75, splits: 30}
   remedies: {n: 300, d: 400, pi: 0.1, mu: 2, l2: 1e-4, runs: 40}
 
-  # shares
+  # prevalence
   class_shares: {n: 300, d: 400, pi: 0.1, mu: 2, shares: [0.02, 0.1, 0.2, 0.35, 0.5], runs: 30}
 
   # forecasts

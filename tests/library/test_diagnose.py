@@ -172,7 +172,9 @@ def test_the_debiased_signal_and_dimension_are_the_mixture_s(tmp_path):
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_released_model_still_predicts_as_it_did(tmp_path, version):
     model = DATA / f"format{version}.npz"
-    imblogit("predict", model, DATA / "format1_rows.csv", "--no-recentre", "--out", tmp_path / "p.csv")
+    imblogit(
+        "predict", model, DATA / "format1_rows.csv", "--no-recentre", "--out", tmp_path / "p.csv"
+    )
     released = pd.read_csv(DATA / f"format{version}_predictions.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "p.csv")[released.columns], released)
 

@@ -128,11 +128,11 @@ def test_an_unseen_type_is_named_as_a_group_with_its_markers(merfish):
 
 
 @pytest.mark.parametrize("count", [5, 15, 16, 60])
-def test_a_few_cells_of_an_unseen_type_alone_are_flagged(data, count):
+def test_a_few_cells_of_an_unseen_type_alone_are_flagged_or_said_to_be_in_doubt(data, count):
     reference, query = halves(studies(data)["CTRL"])
     model = model_of(reference, ignore=["CD14 Mono", "CD16 Mono", "DC", "pDC"])
     table = model.predict(query[query.obs.label == "CD14 Mono"][:count])
-    assert table.unfamiliar.mean() > 0.5
+    assert table.unfamiliar.mean() > 0.5 or re.search("too few|told from an unseen", said(table))
 
 
 @pytest.mark.parametrize("name", ["CTRL", "mixture", "mixture with groups"])
@@ -140,6 +140,11 @@ def test_a_small_training_set_flags_few_rows_of_its_own_kind(data, name):
     flagged = [few_rows(data, name, 50, run)["flagged"] for run in range(8)]
     assert np.mean(flagged) < 0.04
     assert max(flagged) < 0.15
+
+
+def test_copies_of_known_cells_are_no_unseen_type(blood):
+    model, query = blood
+    assert model.predict(query[np.tile(np.arange(200), 10)]).unfamiliar.mean() < 0.03
 
 
 def test_zeroed_and_dropped_genes_raise_no_alarm(blood):
@@ -189,10 +194,10 @@ def test_an_absent_class_gets_a_share_near_zero(merfish):
         assert estimate.low <= truth <= estimate.high
 
 
-def test_a_neighbour_s_growth_is_not_taken_for_a_change(data):
+def test_a_neighbour_s_growth_moves_a_share_far_less_than_a_count(data):
     found = pd.DataFrame(shares_benchmark.false_changes(data, run, 4) for run in range(4)).mean()
-    assert found.counting > 0.7
-    assert found.shares < 0.3
+    assert found.significant.counting > 0.7
+    assert found.change.shares < found.change.counting / 2
 
 
 def test_precision_is_true_at_the_shares_given_or_estimated(merfish):

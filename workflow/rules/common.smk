@@ -64,7 +64,7 @@ TOPICS = [
     "covariance",
     "multiclass",
     "remedies",
-    "shares",
+    "prevalence",
     "forecasts",
     "real_data",
     "lecture",

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+from scipy import sparse
 
 from imblogit.annotation.conversion import Converted, converted
 from imblogit.annotation.findings import Examiner, Scored
-from imblogit.annotation.mixture.laws import LawsByDepth
+from imblogit.annotation.mixture.laws import Laws, LawsByDepth
 from imblogit.annotation.mixture.sample import SampleModel
 from imblogit.annotation.model import Model
 from imblogit.annotation.prediction import Prediction, Prevalence, Settings, prediction_table
@@ -22,6 +23,8 @@ from imblogit.rebalanced.linear_model import LinearModel
 
 # Below this share of the signal, the names more likely fail to match than the genes to exist.
 _LEAST_SIGNAL = 0.03
+# In standard errors.
+_BEYOND_CHANCE = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,7 +61,8 @@ class Annotator(Model):
         table["unfamiliar"] = scored.unfamiliar
         table["novelty"] = novelty
         table["probability"] = logits[np.arange(len(logits)), scored.predicted]
-        fits_badly = any(each.doubts(sheet.row_noun) for each in findings)
+        has_doubts = any(each.doubts(sheet.row_noun) for each in findings)
+        fits_badly = has_doubts or (not are_counts and _scatters(new.sample, by_depth.at(0)))
         return Prediction(
             table=table,
             X=new.X,
@@ -93,6 +97,13 @@ def _unadapted(new: Converted, by_depth: LawsByDepth) -> LinearModel:
         return by_depth.at(0).linear
     linear = replace(by_depth, present=new.plainly_present).at(0).linear
     return replace(linear, slopes=linear.slopes[:, new.present[new.plainly_present]])
+
+
+def _scatters(X: Matrix, laws: Laws) -> bool:
+    if sparse.issparse(X):
+        return False
+    calls = laws.linear.likeliest(laws.linear.logits(X))
+    return laws.reference.excess_scatter(X, calls) > _BEYOND_CHANCE
 
 
 def _scored(models: list[SampleModel], X: Matrix, samples: Array) -> tuple[Array, Array, Array]:

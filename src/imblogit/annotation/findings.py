@@ -21,6 +21,9 @@ from imblogit.rebalanced.linear_model import LinearModel
 
 # At most this share of ordinary rows is unfamiliar by chance.
 BY_CHANCE = 0.03
+# Rows of a lower novelty still count in their class's share. Known cells are flagged too, and to
+# set all flagged ones apart raises the shares' error by a quarter to a half.
+_SURELY_UNSEEN = 0.9
 # These decide what is said, and change no number. Two animals of one study differ by less than
 # this shift. A drift of half a deviation turns an error of 5% into 13%.
 _NOTABLE_SHIFT = 0.05
@@ -54,8 +57,10 @@ class Examiner:
     prevalence: Array | Literal["training", "estimate"]
 
     def decide(self, name: Any, model: SampleModel, rows: Array, scored: Scored) -> SampleFindings:
+        nearest = scored.nearest[rows]
         is_flagged = scored.unfamiliar[rows]
-        familiar = rows[~is_flagged]
+        is_apart = (scored.novelty[rows] > _SURELY_UNSEEN) | (nearest == OUTLIER)
+        familiar = rows[~is_apart]
         shares = class_shares(scored.logits, familiar, model.laws, model.shift.size)
         some_logits = scored.logits[familiar[evenly(len(familiar), _MOST_ROWS)]]
         moved = drift(some_logits, shares.share, model.laws) if len(familiar) else 0
@@ -66,9 +71,11 @@ class Examiner:
         precisions = _precisions(some_logits, linear, shares.share, self.objective)
         scored.predicted[rows] = decided(scored.logits, rows, linear, self.objective)
 
-        nearest = scored.nearest[rows]
-        in_groups = scored.predicted[rows[is_flagged & (nearest != OUTLIER)]]
-        table = _shares_table(shares, scored.predicted[familiar], in_groups, len(rows))
+        calls = scored.predicted[rows]
+        in_groups = calls[is_apart & (nearest != OUTLIER)]
+        table = _shares_table(shares, calls[is_flagged & ~is_apart], in_groups, is_apart)
+        called = np.bincount(calls[~is_flagged], minlength=len(self.classes))
+        table["called"] = np.append(called, is_flagged.sum())
         table["precision"] = np.append(precisions, np.nan)
         no_class = f"{UNFAMILIAR} (no class)" if UNFAMILIAR in self.classes else UNFAMILIAR
         return SampleFindings(
@@ -79,6 +86,7 @@ class Examiner:
             groups=self._groups(model, nearest),
             genes_detected=DETECTED**model.level,
             error=left_out.balanced_error(self.objective),
+            of_counts=self.are_counts,
             too_shallow=model.level == LEVELS,
             shifted=self.are_counts and model.shift.size > _NOTABLE_SHIFT,
             recentred=model.shift.corrections is not None,
@@ -139,24 +147,28 @@ def _precisions(logits: Array, linear: LinearModel, shares: Array, objective: st
     return pd.Series(right).groupby(calls).mean().reindex(range(len(shares))).to_numpy()
 
 
-def _shares_table(shares: Shares, calls: Array, flagged_calls: Array, n: int) -> pd.DataFrame:
-    """Of all n rows, from the `shares` among the familiar ones, which have these `calls`.
+def _shares_table(
+    shares: Shares, doubtful_calls: Array, apart_calls: Array, is_apart: Array
+) -> pd.DataFrame:
+    """Of all rows, from the `shares` among those that are not set apart as of no class.
 
-    Some rows that were flagged with their neighbours may belong to the class that they are called.
+    The intervals allow that the doubtful rows are of no class either, and that some rows which were
+    set apart with their neighbours belong to the class that they are called.
     """
     count = len(shares.share)
-    familiar = len(calls) / n
+    n = len(is_apart)
+    familiar = np.mean(~is_apart)
     fewest, most = jeffreys_interval(familiar, n)
-    by_chance = np.minimum(np.bincount(flagged_calls, minlength=count) / n, BY_CHANCE)
+    by_chance = np.minimum(np.bincount(apart_calls, minlength=count) / n, BY_CHANCE)
+    doubtful = np.bincount(doubtful_calls, minlength=count) / n
     share = familiar * shares.share
     # Intervals of a product, added in quadrature.
     below = np.hypot(familiar * (shares.share - shares.low), shares.share * (familiar - fewest))
     above = np.hypot(familiar * (shares.high - shares.share), shares.share * (most - familiar))
-    of_no_class = 1 - most - min(len(flagged_calls) / n, BY_CHANCE)
+    of_no_class = 1 - most - min(len(apart_calls) / n, BY_CHANCE)
     table = {
         "share": np.append(share, 1 - familiar),
-        "low": np.maximum(np.append(share - below, of_no_class), 0),
-        "high": np.minimum(np.append(share + above + by_chance, 1 - fewest), 1),
-        "called": np.append(np.bincount(calls, minlength=count), n - len(calls)),
+        "low": np.maximum(np.append(share - below - doubtful, of_no_class), 0),
+        "high": np.minimum(np.append(share + above + by_chance, 1 - fewest + doubtful.sum()), 1),
     }
     return pd.DataFrame(table)

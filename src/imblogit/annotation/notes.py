@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from imblogit.annotation.findings import BY_CHANCE
+from imblogit.annotation.mixture.neighbours import SIZE
 from imblogit.annotation.prediction import Prediction, SampleFindings, UnseenGroup
 from imblogit.core.options import option
 from imblogit.core.words import percent, some, span, visible
 
 # More groups than this are left to the report.
 _MOST_GROUPS = 3
+# A cell is judged with its neighbours against the other cells, which takes two neighbourhoods.
+_FEWEST_TO_JUDGE = 2 * SIZE
 
 
 def lines(prediction: Prediction) -> list[str]:
@@ -49,6 +52,9 @@ def findings(prediction: Prediction) -> Iterator[str]:
     sentences: dict[str, Callable[[SampleFindings], bool]] = {
         f"The {rows}{{}} form one cluster, so a shift cannot be told from an unseen type": (
             lambda sample: sample.shifted and sample.one_cluster
+        ),
+        f"The {rows}{{}} are too few to judge whether they are of an unseen type": (
+            lambda sample: sample.rows < _FEWEST_TO_JUDGE and sample.of_counts
         ),
         f"The shift{{}} was taken out, as far as the {rows} show it; {refusal} keeps it": (
             lambda sample: sample.shifted and sample.recentred and not sample.one_cluster

@@ -55,6 +55,7 @@ class SampleFindings:
     groups: list[UnseenGroup]
     genes_detected: float
     error: dict[str, float]
+    of_counts: bool
     too_shallow: bool  # beyond the last level that was simulated
     shifted: bool  # in its features
     recentred: bool

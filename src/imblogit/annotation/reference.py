@@ -81,6 +81,19 @@ class Reference:
             squares += np.sum(means**2 / variances, axis=1)[labels]
         return squares / (1 + 1 / self.counts[labels])
 
+    def excess_scatter(self, X: Array, labels: Array) -> float:
+        """The z-score by which rows scatter more about their classes than the training rows did.
+
+        A feature counts by the share of its variance that lies between the classes, so this shows
+        features that have changed their meaning, although each has kept its own law.
+        """
+        centre = np.average(self.means, axis=0, weights=self.counts)
+        between = np.average((self.means - centre) ** 2, axis=0, weights=self.counts)
+        squares = (X - self.means[labels]) ** 2 / self.variances[labels]
+        scatter = np.average(squares, axis=1, weights=between / (between + self.pooled()) + 1e-300)
+        error = scatter.std() * np.sqrt(1 / len(X) + 1 / self.counts.sum())
+        return (scatter.mean() - 1) / error if error else 0.0
+
     def whitened(self, residuals: Array, labels: Array) -> Array:
         """In their classes' deviations, and shrunk along the factors, in single precision."""
         # The clip keeps sums of squares within range.

@@ -129,3 +129,12 @@ def unit_of(X: Matrix) -> float:
     if size == 0 or _SMALLEST_USUAL < size < _LARGEST_USUAL:
         return 1.0
     return 2.0 ** np.floor(np.log2(size))
+
+
+def fingerprints(X: Matrix) -> Array:
+    """One random projection, which is exactly equal for equal rows."""
+    key = np.random.default_rng(1).standard_normal(X.shape[1])
+    if sparse.issparse(X):
+        return X @ key
+    # Unlike a BLAS product, this sum is rounded alike in every row.
+    return np.concatenate([(X[part] * key).sum(axis=1) for part in row_blocks(X)])

@@ -14,7 +14,14 @@ from scipy.spatial import KDTree
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
-from imblogit.core.matrices import block_rows, dense, evenly, row_blocks, squared_lengths
+from imblogit.core.matrices import (
+    block_rows,
+    dense,
+    evenly,
+    fingerprints,
+    row_blocks,
+    squared_lengths,
+)
 from imblogit.core.rows import Rows
 from imblogit.estimators.robust import length_limits
 
@@ -57,7 +64,6 @@ class Sketch(NamedTuple):
 
     # −log of the chance that another row has these very values.
     information: Array
-    # One random projection, which is exactly equal for equal rows.
     fingerprints: Array
     points: Array
     # Rows far out along one feature are in line with any other, and are not ordinary.
@@ -78,14 +84,8 @@ def sketched(Z: Matrix, surprise: Array, limits: Array) -> Sketch:
     d = Z.shape[1]
     rng = np.random.default_rng(0)
     information = np.concatenate([(Z[part] != 0) @ surprise for part in row_blocks(Z)])
-    key = rng.standard_normal(d)
-    if sparse.issparse(Z):
-        fingerprints = Z @ key
-    else:
-        # Unlike a BLAS product, this sum is rounded alike in every row.
-        fingerprints = np.concatenate([(Z[part] * key).sum(axis=1) for part in row_blocks(Z)])
     points = Z @ rng.standard_normal((d, _SKETCH_FEATURES)) if d > _SKETCH_FEATURES else dense(Z)
-    return Sketch(information, fingerprints, points, squared_lengths(Z) < 2 * limits)
+    return Sketch(information, fingerprints(Z), points, squared_lengths(Z) < 2 * limits)
 
 
 def originals_of(sketch: Sketch, codes: Array) -> Array:
@@ -96,8 +96,8 @@ def originals_of(sketch: Sketch, codes: Array) -> Array:
     shares_in_line = {}
     for code in np.unique(codes[distinctive]):
         rows = distinctive[codes[distinctive] == code]
-        fingerprints = sketch.fingerprints[rows]
-        _, index, inverse = np.unique(fingerprints, return_index=True, return_inverse=True)
+        own = sketch.fingerprints[rows]
+        _, index, inverse = np.unique(own, return_index=True, return_inverse=True)
         distinct = rows[np.sort(index)]
         ordinary = distinct[sketch.ordinary[distinct]]
         if len(ordinary) >= _FEWEST_FOR_LINES:

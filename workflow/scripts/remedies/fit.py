@@ -55,7 +55,10 @@ def remedies(
     rng: Generator, cells: Dataset, *, n: int, d: int, pi: float, mu: float, l2: float
 ) -> pd.DataFrame:
     found = []
-    for panel, data in (("mixture", mixture_dataset(rng, n, d, pi, mu)), ("PBMC", cells.halved(rng))):
+    for panel, data in (
+        ("mixture", mixture_dataset(rng, n, d, pi, mu)),
+        ("PBMC", cells.halved(rng)),
+    ):
         (X, y), (X_test, y_test) = data.train(), data.test()
         plain = MaxMarginClassifier().fit(X, y).decision_function(X_test)
         for remedy, logits, confidence in _remedies(rng, X, y, X_test, l2):

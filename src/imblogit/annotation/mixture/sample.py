@@ -14,7 +14,7 @@ from imblogit.annotation.mixture.pool import Pool
 from imblogit.annotation.mixture.shift import Shift, shift_size
 from imblogit.annotation.mixture.unseen import Cluster, clusters
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import dense, nonzero_counts
+from imblogit.core.matrices import dense, fingerprints, nonzero_counts
 from imblogit.rebalanced.linear_model import LinearModel
 
 # The `nearest` row of the pool, for a row that is unfamiliar by itself.
@@ -128,13 +128,18 @@ def _pool_rows(by_depth: LawsByDepth) -> int:
 
 
 def ordinary_pool(X: Matrix, outliers: Outliers, most: int) -> Pool | None:
-    """Wild rows would make their neighbours look wild too, so they are left out."""
+    """Without wild rows, which would make their neighbours look wild too.
+
+    Copies share all of their residual, as a new type's rows share some, so only one is kept.
+    """
     laws = outliers.laws
     ordinary = np.flatnonzero(outliers.log_odds(X, laws.linear.logits(X)) <= 0)
     if not len(ordinary):
         return None
     chosen = np.random.default_rng(0).permutation(ordinary)[:most]
-    return Pool.of(dense(X[chosen]), laws)
+    rows = dense(X[chosen])
+    _, firsts = np.unique(fingerprints(rows), return_index=True)
+    return Pool.of(rows[np.sort(firsts)], laws)
 
 
 def evidence_of(pool: Pool, by_depth: LawsByDepth) -> Evidence:

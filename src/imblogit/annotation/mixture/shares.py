@@ -94,7 +94,9 @@ def class_shares(logits: Array, rows: Array, laws: Laws, shift_size: float) -> S
         return Shares(prior, np.zeros(len(prior)), np.ones(len(prior)))
     likelihood = Likelihood.of(laws)
     blocks = (logits[rows[part]] for part in row_blocks(rows[:, None]))
-    shares = likeliest_shares(sparse.vstack([likelihood(block) for block in blocks]), likelihood.floors)
+    shares = likeliest_shares(
+        sparse.vstack([likelihood(block) for block in blocks]), likelihood.floors
+    )
     variances = _variances(shares, likelihood, laws)
     per_training_row = 1 / laws.left_out.n_eff + SHIFT_DOUBT * shift_size
     return Shares(shares, *_interval(shares, variances, len(rows), per_training_row))

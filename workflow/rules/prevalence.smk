@@ -16,4 +16,4 @@ rule fit_class_shares:
         settings=seeded("class_shares"),
         shards=config["shards"],
     script:
-        "../scripts/shares/fit.py"
+        "../scripts/prevalence/fit.py"
