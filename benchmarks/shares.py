@@ -43,6 +43,8 @@ def estimated(model: Annotator, query: AnnData, samples: list[np.ndarray]) -> pd
     table = result.shares.set_index(["sample", "class"]).drop(index="unfamiliar", level="class")
     for column, labels in (("truth", cells.obs.label), ("counted", result.predictions.predicted)):
         table[column] = pd.DataFrame({"s": names, "c": labels.to_numpy()}).value_counts() / CELLS
+    familiar = result.predictions.predicted.mask(result.predictions.unfamiliar).to_numpy()
+    table["familiar"] = pd.DataFrame({"s": names, "c": familiar}).value_counts() / CELLS
     return table.fillna(0).assign(said=result.notes[0].startswith("The stated errors do not"))
 
 
@@ -88,6 +90,7 @@ def measured(
         "task": name,
         "error": error,
         "over counting": error / np.mean(np.abs(table.counted - table.truth)),
+        "over counting the familiar": error / np.mean(np.abs(table.familiar - table.truth)),
         "covered": population.between(table.low, table.high).mean(),
         "said not to hold": table.said.mean(),
     }
@@ -125,7 +128,7 @@ def main(data: Path, python: str) -> None:
         jobs += [("within", name, *pair, rows) for rows in (None, 15, 50, 200)]
     table = pd.DataFrame(Parallel(-1)(delayed(measured)(*job, python) for job in jobs))
     print(table.sort_values("kind", kind="stable").round(3).to_string(index=False))
-    means = {"over counting": gmean, "over QuaPy": gmean, "covered": "mean"}
+    means = {name: gmean for name in table if name.startswith("over")} | {"covered": "mean"}
     print(table.groupby("kind").agg(means).round(3))
     runs = pd.DataFrame(Parallel(-1)(delayed(false_changes)(data, run) for run in range(20)))
     print(f"False changes, in 200 repeats on 20 references:\n{runs.mean()}")

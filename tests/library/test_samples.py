@@ -95,7 +95,7 @@ def test_each_sample_is_treated_as_it_would_be_alone(pairs, blood):
     together = model.predict(both, sample="stim")
     for rows in (slice(400), slice(400, None)):
         pd.testing.assert_frame_equal(together[rows], model.predict(both[rows]), atol=1e-5)
-    assert "training data's in STIM" in said(together)
+    assert "training data's in sample STIM" in said(together)
     shares = model.shares(both, sample=both.obs.stim.to_numpy())
     assert list(shares) == ["sample", "class", "share", "low", "high"]
     np.testing.assert_allclose(shares.groupby("sample").share.sum(), 1)
@@ -125,6 +125,8 @@ def test_an_unseen_type_is_named_as_a_group_with_its_markers(merfish):
     result = imblogit.predict(model_of(reference, ignore=["Astrocyte"]), query)
     assert re.search(r"A group of \d+ cells seems to be of an unseen type.* Aqp4", str(result))
     assert "Aqp4" in result.report
+    of_no_class = result.shares.iloc[-1].share
+    assert of_no_class == pytest.approx(np.mean(query.obs.label == "Astrocyte"), abs=0.04)
 
 
 @pytest.mark.parametrize("count", [5, 15, 16, 60])

@@ -10,6 +10,7 @@ from scipy.special import chdtri
 from imblogit.annotation.mixture.drift import drift
 from imblogit.annotation.mixture.sample import OUTLIER, SampleModel
 from imblogit.annotation.mixture.shares import Shares, class_shares
+from imblogit.annotation.mixture.unseen import Cluster
 from imblogit.annotation.prediction import UNFAMILIAR, SampleFindings, UnseenGroup, decided
 from imblogit.annotation.thinning import DETECTED, LEVELS
 from imblogit.annotation.training_record import LeftOutRecord, errors_by_objective
@@ -21,9 +22,8 @@ from imblogit.rebalanced.linear_model import LinearModel
 
 # At most this share of ordinary rows is unfamiliar by chance.
 BY_CHANCE = 0.03
-# Rows of a lower novelty still count in their class's share. Known cells are flagged too, and to
-# set all flagged ones apart raises the shares' error by a quarter to a half.
-_SURELY_UNSEEN = 0.9
+# A smaller group than this share of a sample is flagged by chance too.
+_LEAST_GROUP = BY_CHANCE / 2
 # These decide what is said, and change no number. Two animals of one study differ by less than
 # this shift. A drift of half a deviation turns an error of 5% into 13%.
 _NOTABLE_SHIFT = 0.05
@@ -59,7 +59,11 @@ class Examiner:
     def decide(self, name: Any, model: SampleModel, rows: Array, scored: Scored) -> SampleFindings:
         nearest = scored.nearest[rows]
         is_flagged = scored.unfamiliar[rows]
-        is_apart = (scored.novelty[rows] > _SURELY_UNSEEN) | (nearest == OUTLIER)
+        clusters = [
+            each for each in model.clusters if np.isin(nearest, each.members).mean() > _LEAST_GROUP
+        ]
+        # Scattered flags are mostly on known rows, and to drop those would bias the shares.
+        is_apart = np.isin(nearest, np.hstack([OUTLIER, *(each.members for each in clusters)]))
         familiar = rows[~is_apart]
         shares = class_shares(scored.logits, familiar, model.laws, model.shift.size)
         some_logits = scored.logits[familiar[evenly(len(familiar), _MOST_ROWS)]]
@@ -83,7 +87,7 @@ class Examiner:
             rows=len(rows),
             shares=table.set_axis(pd.Index([*self.classes, no_class], name="class")),
             outliers=int(np.sum(nearest == OUTLIER)),
-            groups=self._groups(model, nearest),
+            groups=self._groups(clusters, nearest),
             genes_detected=DETECTED**model.level,
             error=left_out.balanced_error(self.objective),
             of_counts=self.are_counts,
@@ -100,14 +104,14 @@ class Examiner:
             return self.prevalence
         return _beyond_chance(training, shares, n) if self.prevalence == "estimate" else training
 
-    def _groups(self, model: SampleModel, nearest: Array) -> list[UnseenGroup]:
+    def _groups(self, clusters: list[Cluster], nearest: Array) -> list[UnseenGroup]:
         return [
             UnseenGroup(
                 rows=int(np.isin(nearest, cluster.members).sum()),
                 nearest_class=self.classes[cluster.nearest_class],
                 markers=self.features[cluster.markers].tolist(),
             )
-            for cluster in model.clusters
+            for cluster in clusters
         ]
 
 

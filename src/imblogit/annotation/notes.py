@@ -7,7 +7,7 @@ import numpy as np
 
 from imblogit.annotation.findings import BY_CHANCE
 from imblogit.annotation.mixture.neighbours import SIZE
-from imblogit.annotation.prediction import Prediction, SampleFindings, UnseenGroup
+from imblogit.annotation.prediction import Prediction, SampleFindings
 from imblogit.core.options import option
 from imblogit.core.words import percent, some, span, visible
 
@@ -32,7 +32,7 @@ def caution(prediction: Prediction) -> list[str]:
 
 
 def need_attention(prediction: Prediction) -> bool:
-    has_unseen_type = any(_unseen(sample) for sample in prediction.samples)
+    has_unseen_type = any(sample.groups for sample in prediction.samples)
     return bool(cautions(prediction)) or prediction.lacks_features or has_unseen_type
 
 
@@ -91,7 +91,7 @@ def expectation(prediction: Prediction) -> list[str]:
 
 def _unfamiliar(prediction: Prediction) -> Iterator[str]:
     rows = f"{prediction.row_noun}s"
-    groups = [(group, sample) for sample in prediction.samples for group in _unseen(sample)]
+    groups = [(group, sample) for sample in prediction.samples for group in sample.groups]
     groups.sort(key=lambda pair: -pair[0].rows)
     for group, sample in groups[:_MOST_GROUPS]:
         markers = f" It is marked by {some(group.markers[:5])}." if group.markers else ""
@@ -110,12 +110,8 @@ def _unfamiliar(prediction: Prediction) -> Iterator[str]:
         yield f"{sentence}."
 
 
-def _unseen(sample: SampleFindings) -> list[UnseenGroup]:
-    """Smaller groups are flagged by chance too, and are left to the report."""
-    return [group for group in sample.groups if group.rows > BY_CHANCE / 2 * sample.rows]
-
-
 def _where(samples: list[SampleFindings], prediction: Prediction) -> str:
     if len(samples) == len(prediction.samples):
         return ""
-    return f" in {some(sample.name for sample in samples)}"
+    noun = "sample" if len(samples) == 1 else "samples"
+    return f" in {noun} {some(sample.name for sample in samples)}"
