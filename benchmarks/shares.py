@@ -129,7 +129,7 @@ def main(data: Path, python: str) -> None:
     table = pd.DataFrame(Parallel(-1)(delayed(measured)(*job, python) for job in jobs))
     print(table.sort_values("kind", kind="stable").round(3).to_string(index=False))
     means = {name: gmean for name in table if name.startswith("over")} | {"covered": "mean"}
-    print(table.groupby("kind").agg(means).round(3))
+    print(table.groupby("kind").agg(means).round(3).to_string())
     runs = pd.DataFrame(Parallel(-1)(delayed(false_changes)(data, run) for run in range(20)))
     print(f"False changes, in 200 repeats on 20 references:\n{runs.mean()}")
 

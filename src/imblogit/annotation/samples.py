@@ -34,7 +34,7 @@ class Samples:
         n = len(sheet.annotations)
         if sample is None:
             return cls([ALL], np.zeros(n, np.int16), [np.arange(n)])
-        values = _values(sheet, sample)
+        values = sheet.by_row(sample, "sample")
         unnamed = as_text(values) == ""
         if unnamed.any():
             raise InputError(
@@ -59,15 +59,3 @@ class Samples:
         chosen = np.sort(np.concatenate([rng.permutation(own)[:most] for own in self.members]))
         X = new.X[chosen].load()
         return [X[self.codes[chosen] == code] for code in range(len(self.names))]
-
-
-def _values(sheet: Sheet, sample: Any) -> pd.Series:
-    if isinstance(sample, str):
-        return sheet.annotations[sheet.column_name(sample)]
-    values = np.asarray(sample, object)
-    if values.shape != (len(sheet.annotations),):
-        raise InputError(
-            f"{option('sample')} must name a column, or have an entry for each of the "
-            f"{len(sheet.annotations):,} rows; it has the shape {values.shape}."
-        )
-    return pd.Series(values, name="sample")

@@ -61,6 +61,9 @@ training_options = _together(
     ),
     option("--groups", metavar="COLUMN", help="Leave out whole groups, such as donors."),
     option(
+        "--no-groups", is_flag=True, help="Take rows as independent. Default: search for groups."
+    ),
+    option(
         "--normalise/--no-normalise",
         default=None,
         help="Scale rows to 10,000 and take log1p. Default: for the counts of cells.",
@@ -76,6 +79,12 @@ training_options = _together(
     ),
     layout_options,
 )
+
+
+def diagnosed(no_groups: bool, groups: str | None, **options: Any) -> Any:
+    if no_groups and groups:
+        raise click.UsageError("Give --groups or --no-groups, not both.")
+    return imblogit.diagnose(groups=False if no_groups else groups, **options)
 
 
 @click.command()
@@ -108,7 +117,7 @@ def diagnose(**options: Any) -> None:
     DATA is an .h5ad, a .zarr, 10x Genomics' .h5 or folder, or a CSV, TSV, R, Excel, Parquet, .npy
     or .npz file with a row for each sample.
     """
-    summary = imblogit.diagnose(**options).summary
+    summary = diagnosed(**options).summary
     click.echo("\n".join(summary["verdict"]))
     for note in summary["notes"]:
         click.echo(f"Note: {note}", err=True)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import imblogit
-from imblogit.cli.data import DATA, training_options
+from imblogit.cli.data import DATA, diagnosed, training_options
 
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 _PI = "The minority's share of the rows."
@@ -67,7 +67,7 @@ def plan(data: Path | None, target_error: float, as_json: bool, **options: Any) 
     from imblogit.cli import explain
 
     if data:
-        answer = imblogit.diagnose(data, **options).plan(target_error)
+        answer = diagnosed(data=data, **options).plan(target_error)
         _answer(answer, explain.data_plan_text, as_json)
     else:
         setting = mixture | {"target_error": target_error}

@@ -12,6 +12,9 @@ from imblogit.annotation.training_record import TrainingRecord
 from imblogit.core.arrays import Array
 from imblogit.core.executors import together
 from imblogit.core.rows import Rows
+from imblogit.diagnosis.dependence.groupings import groupings
+from imblogit.diagnosis.dependence.search import LEAST_CHANGE, NO_DEPENDENCE, Dependence, search
+from imblogit.diagnosis.giveaways import Giveaway, giveaway
 from imblogit.diagnosis.reading import TrainingData
 from imblogit.estimators.linear import rarer_class
 from imblogit.forecasting.groups import GroupGain, gain_from_groups
@@ -19,7 +22,7 @@ from imblogit.forecasting.rebalanced import RebalancedForecast, is_balanced
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.matching import namings
 from imblogit.readers.sheet import with_text_keys
-from imblogit.rebalanced.classifier import RebalancedClassifier, fit_in_detail
+from imblogit.rebalanced.classifier import RebalancedClassifier, fit_to, refitted, training_set
 from imblogit.rebalanced.fitting import Fit
 
 
@@ -36,7 +39,8 @@ class Scores:
 class Fitted:
     """X has the model's values of the training rows, and `notes` say how those were made.
 
-    There is no `forecast` unless the objective is the balanced one.
+    There is no `forecast` unless the objective is the balanced one. If the search chose a grouping,
+    `as_independent` has the errors without it.
     """
 
     classifier: RebalancedClassifier
@@ -45,6 +49,9 @@ class Fitted:
     scores: Scores
     forecast: RebalancedForecast | None
     group_gain: GroupGain | None
+    dependence: Dependence
+    as_independent: pd.DataFrame | None
+    giveaway: Giveaway | None
     notes: list[str]
 
 
@@ -78,7 +85,7 @@ def fit_model(
     rows = data.rows
     preprocessing, X, notes = Preprocessing.fit(rows.sheet, normalise, top_features)
     are_counts = bool(preprocessing.base)
-    fit = fit_in_detail(classifier, X, rows.labels, rows.groups)
+    fit, dependence, as_independent = _fit(data, classifier, X)
     record, forecast, group_gain = together(
         partial(TrainingRecord.of, fit, classifier.effective_rows_, preprocessing.base),
         partial(_forecast, classifier, fit),
@@ -93,7 +100,46 @@ def fit_model(
     )
     model = Annotator(classifier.classes_, source, fit.model, preprocessing, record)
     scores = Scores(fit.data.codes, fit.training, fit.left_out)
-    return Fitted(classifier, model, X, scores, forecast, group_gain, notes)
+    gives_away = None
+    if not rows.sheet.holds_genes:
+        gives_away = giveaway(classifier, fit.data, model.features)
+    return Fitted(
+        classifier=classifier,
+        model=model,
+        X=X,
+        scores=scores,
+        forecast=forecast,
+        group_gain=group_gain,
+        dependence=dependence,
+        as_independent=as_independent,
+        giveaway=gives_away,
+        notes=notes,
+    )
+
+
+def _fit(
+    data: TrainingData, classifier: RebalancedClassifier, X: Rows
+) -> tuple[Fit, Dependence, pd.DataFrame | None]:
+    """With the user's groups, or else with any that the rows show and the errors without those."""
+    rows = data.rows
+    training = training_set(classifier, X, rows.labels, rows.groups)
+    dependence = NO_DEPENDENCE
+    if data.selection.groups is not False:
+        codes = pd.Index(classifier.classes_).get_indexer(rows.labels)
+        candidates = groupings(rows, data.selection.label)
+        dependence = search(candidates, training, codes, choose=rows.groups is None)
+    if dependence.groups is None:
+        return fit_to(classifier, training), dependence, None
+
+    fit = fit_to(classifier, training.in_groups(dependence.groups))
+    sample = training.sample
+    as_independent = refitted(classifier, sample.X, training.codes[sample.held]).class_errors_
+    # The search's quick classifier may mind a grouping that the real one does not.
+    change = classifier.class_errors_.error.mean() - as_independent.error.mean()
+    has_all_rows = len(sample.held) == len(training.codes)
+    if has_all_rows and abs(change) < LEAST_CHANGE and not dependence.confounding:
+        return fit_to(classifier, training), NO_DEPENDENCE, None
+    return fit, dependence, as_independent
 
 
 def _complement(rate: float | None) -> float | None:

@@ -21,11 +21,17 @@ class Selection:
     label: str | None = None
     labels: Any = None
     labels_header: bool | None = None
-    groups: str | None = None
+    groups: Any = None
     positive: str | None = None
     ignore: Collection[str] = ()
     drop: Collection[str] = ()
     keep: Collection[str] = ()
+
+    @property
+    def group_name(self) -> str | None:
+        if self.groups is None or self.groups is False:
+            return None
+        return self.groups if isinstance(self.groups, str) else "group"
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def read_training(data: Any, selection: Selection) -> TrainingData:
         label=selection.label,
         labels=selection.labels,
         labels_header=selection.labels_header,
-        groups=selection.groups,
+        groups=None if selection.groups is False else selection.groups,
         not_ids=selection.keep,
     )
     rows = targets.without_ignored(rows, selection.ignore)
@@ -61,7 +67,10 @@ def read_training(data: Any, selection: Selection) -> TrainingData:
             rows = replace(rows, labels=merged, label_type="str")
     rows = targets.without_tiny_classes(rows)
 
-    not_features = [selection.label, selection.groups]
+    not_features = [
+        selection.label,
+        selection.groups if isinstance(selection.groups, str) else None,
+    ]
     rows = with_all_features(rows, not_features, selection.drop, selection.keep)
     name = name_of(data, otherwise=f"the {type(data).__name__}")
     return TrainingData(name, selection, rows, positive, has_rest)

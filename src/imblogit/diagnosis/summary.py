@@ -1,16 +1,19 @@
 """Everything that a diagnosis found, as numbers and tables. `imblogit.report` words it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from imblogit import metrics
 from imblogit.core.arrays import Array
-from imblogit.diagnosis import row_table, targets
+from imblogit.diagnosis import row_table
+from imblogit.diagnosis.dependence.confounding import Confounding
 from imblogit.diagnosis.evaluation import Evaluation
 from imblogit.diagnosis.findings import Findings
 from imblogit.diagnosis.fitting import Fitted
+from imblogit.diagnosis.giveaways import Giveaway
 from imblogit.diagnosis.reading import TrainingData
 from imblogit.forecasting.groups import GroupGain
 from imblogit.forecasting.learning_curves import LearningCurve, learning_curves
@@ -42,10 +45,21 @@ class BalancedError:
 
 
 @dataclass(frozen=True)
+class AsIndependent:
+    """The balanced error on more rows of the same groups, from a fit to so many `rows`."""
+
+    error: float
+    low: float
+    high: float
+    rows: int
+
+
+@dataclass(frozen=True)
 class Summary:
     """`learning_curves` is None if the objective allows no forecast.
 
-    `prevalence` is None unless the user gave one.
+    `prevalence` is None unless the user gave one, and `as_independent` unless the search chose the
+    groups.
     """
 
     data: Description
@@ -56,7 +70,9 @@ class Summary:
     findings: Findings
     rows: pd.DataFrame
     by_group: pd.DataFrame | None
-    confounders: list[str]
+    as_independent: AsIndependent | None
+    confounding: list[Confounding]
+    giveaway: Giveaway | None
     learning_curves: list[LearningCurve] | None
     group_gain: GroupGain | None
     test: Evaluation | None
@@ -79,24 +95,28 @@ def summarise(
 ) -> Summary:
     sheet = data.rows.sheet
     model = fitted.model
-    classes = findings.classes
+    dependence = fitted.dependence
+    labelled = data.rows
+    if chosen := dependence.grouping:
+        labelled = replace(labelled, groups=chosen.levels[chosen.codes])
+    classes, interval = _with_doubts(findings.classes, dependence.confounding)
     description = Description(
         name=data.name,
         row_noun=sheet.row_noun,
         feature_noun=sheet.feature_noun,
         features=len(model.preprocessing.used),
-        groups=data.selection.groups,
+        groups=chosen.name if chosen else data.selection.group_name,
         normalised=bool(model.preprocessing.base),
         unlabelled_rows=data.rows.unlabelled,
         notes=[*sheet.notes, *fitted.notes],
     )
     balanced_error = BalancedError(
-        **metrics.balanced_error(classes),
+        **interval,
         training=classes.training_error.mean(),
         before=classes.error_before.mean(),
     )
-    rows = row_table.row_table(data.rows, fitted)
-    has_groups = data.rows.groups is not None
+    rows = row_table.row_table(labelled, fitted)
+    has_groups = labelled.groups is not None
     forecast = fitted.forecast
     return Summary(
         data=description,
@@ -104,11 +124,35 @@ def summarise(
         prevalence=None if fitted.classifier.prevalence is None else model.linear.prevalence,
         threshold=fitted.classifier.threshold_,
         balanced_error=balanced_error,
-        findings=findings,
+        findings=replace(findings, classes=classes),
         rows=rows,
         by_group=row_table.by_group(rows) if has_groups else None,
-        confounders=[] if has_groups else targets.confounders(data.rows, data.selection.label),
+        as_independent=_as_independent(fitted.as_independent),
+        confounding=dependence.confounding,
+        giveaway=fitted.giveaway,
         learning_curves=learning_curves(forecast, model.classes) if forecast else None,
         group_gain=fitted.group_gain,
         test=test,
     )
+
+
+def _with_doubts(
+    classes: pd.DataFrame, confounding: list[Confounding]
+) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The classes and the balanced error, whose intervals reach a guess's where it is unknown."""
+    interval = metrics.balanced_error(classes)
+    doubted = [code for each in confounding for code in each.classes]
+    if not doubted:
+        return classes, interval
+    # Of two classes, one cannot be told from its batch without the other.
+    is_unknown = np.isin(np.arange(len(classes)), doubted) | (len(classes) == 2)
+    guess = np.where(is_unknown, 1 - 1 / len(classes), 0)
+    interval["high"] += np.mean(np.maximum(guess - classes.error, 0))
+    interval["high"] = min(interval["high"], 1)
+    return classes.assign(high=np.maximum(classes.high, guess)), interval
+
+
+def _as_independent(errors: pd.DataFrame | None) -> AsIndependent | None:
+    if errors is None:
+        return None
+    return AsIndependent(**metrics.balanced_error(errors), rows=int(errors.n.sum()))

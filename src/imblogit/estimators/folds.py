@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 
+# With its largest group left out, a class needs this many rows to have a variance.
+FEWEST_ELSEWHERE = 2
+
 
 def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     """Number the groups, and check that no class vanishes with one of them."""
@@ -25,7 +28,7 @@ def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
         raise InputError(f"groups is missing for {missing} rows.")
     for code, name in enumerate(classes):
         sizes = np.bincount(numbers[codes == code])
-        if (elsewhere := sizes.sum() - sizes.max()) < 2:
+        if (elsewhere := sizes.sum() - sizes.max()) < FEWEST_ELSEWHERE:
             raise InputError(
                 f"Class {str(name)!r} lives in one group, {str(names[sizes.argmax()])!r}"
                 f"{', but for one row' if elsewhere else ''}, so its error on a new group cannot "

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import stdtrit
 
-from imblogit.core.arrays import Array
+from imblogit.core.arrays import Array, Matrix
 from imblogit.core.matrices import scatter
 from imblogit.estimators.robust import feature_scales, row_weights
 from imblogit.forecasting.rebalanced import FEWEST_SAMPLED, SAMPLE_ROWS
@@ -23,6 +23,8 @@ from imblogit.rebalanced.training_set import TrainingSet
 FEWEST_GROUPS = 4
 # Each fold's half is drawn this often, which halves the variance that the draw adds.
 _REPEATS = 2
+# The higher of the classifier's two floors for a feature's variance.
+_FLOOR = np.array([10.0])
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,9 @@ def gain_from_groups(data: TrainingSet) -> GroupGain | None:
     """None if there are too few groups to tell."""
     if data.folds is None or data.folds.max() + 1 < FEWEST_GROUPS:
         return None
-    held = data.sample.held
-    rows = thinned(data.codes[held], SAMPLE_ROWS, FEWEST_SAMPLED, data.folds[held])
-    codes = data.codes[held[rows]]
-    folds = data.folds[held[rows]]
-    Z = data.sample.Z[rows]
-    scales = feature_scales(Z, data.sample.units.spread, np.array([FEWEST_SAMPLED]))
-    Z = Z * scales * np.sqrt(row_weights(Z))[:, None]
+    rows, Z = scaled_rows(data)
+    codes = data.codes[rows]
+    folds = data.folds[rows]
 
     scores = _refitted_scores(scatter(Z.T), codes, folds)
     scores += MarginMoments(scores, codes).midpoints()[..., None, :]
@@ -56,6 +54,16 @@ def gain_from_groups(data: TrainingSet) -> GroupGain | None:
     by_fold = np.bincount(folds, gains)
     width = stdtrit(len(by_fold) - 1, 0.975) * by_fold.std(ddof=1) * np.sqrt(len(by_fold))
     return GroupGain(gains.sum(), gains.sum() - width, gains.sum() + width)
+
+
+def scaled_rows(data: TrainingSet) -> tuple[Array, Matrix]:
+    """The positions of some rows, and those rows as a quick ridge classifier should see them."""
+    held = data.sample.held
+    folds = None if data.folds is None else data.folds[held]
+    rows = thinned(data.codes[held], SAMPLE_ROWS, FEWEST_SAMPLED, folds)
+    Z = data.sample.Z[rows]
+    scales = feature_scales(Z, data.sample.units.spread, _FLOOR)
+    return held[rows], Z * scales * np.sqrt(row_weights(Z))[:, None]
 
 
 def _refitted_scores(gram: Array, codes: Array, folds: Array) -> Array:

@@ -27,7 +27,7 @@ def diagnose(
     *,
     label: str | None = None,
     labels: Any = None,
-    groups: str | None = None,
+    groups: Any = None,
     positive: str | None = None,
     ignore: Collection[str] = (),
     objective: str = "balanced",
@@ -64,8 +64,10 @@ def diagnose(
         The column that holds the classes, in the table or in obs.
     labels : array-like, DataFrame or path, optional
         The classes, if they are kept apart from the data.
-    groups : str, optional
-        A column such as the donor. Whole groups are left out, so estimates are for a new group.
+    groups : str, array-like or False, optional
+        Each row's group, such as its donor, or the column that has it. Whole groups are left out,
+        so estimates are for a new group. By default the other columns, the ids and the rows' order
+        are searched for a grouping that changes the estimate. False takes rows as independent.
     positive : str, optional
         Set this class against all the rest.
     ignore : collection of str
@@ -157,7 +159,7 @@ def diagnose(
     with _progress_bar() as progress, connected(dask):
         training = read_training(data, selection)
 
-        _advance(progress, "Fitting" if groups is None else f"Fitting without each {groups}")
+        _advance(progress, "Fitting")
         classifier = requested(training, objective, recall, false_positive_rate, prevalence)
         fitted = fit_model(training, classifier, normalise, top_features)
 

@@ -12,7 +12,7 @@ from imblogit.core.errors import InputError, listing
 from imblogit.core.options import option
 from imblogit.readers.formats import read_sheet
 from imblogit.readers.labels import lined_up, name_the_columns, read_labels
-from imblogit.readers.sheet import Layout, Sheet, loose
+from imblogit.readers.sheet import Layout, Sheet, as_text, loose
 from imblogit.readers.tables import (
     feature_columns,
     refuse_duplicates,
@@ -44,7 +44,7 @@ def read_labelled(
     label: str | None,
     labels: Any = None,
     labels_header: bool | None = None,
-    groups: str | None = None,
+    groups: Any = None,
     not_ids: Collection[str] = (),
 ) -> Labelled:
     """The rows that have a label. A table's columns are not yet sorted into features and others."""
@@ -52,11 +52,12 @@ def read_labelled(
         raise InputError(
             f"Name the labels' column with {option('label')}, or give them as {option('labels')}."
         )
-    named = [name for name in (label, groups, layout.id_column) if name]
+    group_column = groups if isinstance(groups, str) else None
+    named = [name for name in (label, group_column, layout.id_column) if name]
     sheet = with_distinct_columns(read_sheet(data, layout, named, not_ids))
     if not len(sheet.annotations):
         raise InputError(f"{sheet.path} has no rows.")
-    source = None if labels is None else read_labels(labels, label, groups, labels_header)
+    source = None if labels is None else read_labels(labels, label, group_column, labels_header)
     if source and not layout.transpose and name_the_columns(source, sheet):
         sheet = with_distinct_columns(transposed(sheet, layout.id_column))
         sheet = sheet.noting(f"Each column is a sample, as {source.path} shows.")
@@ -81,7 +82,7 @@ def read_labelled(
     rows = Labelled(
         sheet=sheet,
         labels=names,
-        groups=sheet.text(groups) if groups else None,
+        groups=None if groups is None else as_text(sheet.by_row(groups, "groups")),
         unlabelled=int(np.sum(~known)),
         label_type=(source or sheet).type_of(label or "label"),
     )
@@ -90,8 +91,9 @@ def read_labelled(
             known, f"Rows dropped because their label is missing: {rows.unlabelled:,}."
         )
     ungrouped = rows.groups == ""
-    if groups and np.any(ungrouped):
-        raise InputError(f"{rows.sheet.place(int(np.argmax(ungrouped)), groups)} has no group.")
+    if np.any(ungrouped):
+        place = rows.sheet.place(int(np.argmax(ungrouped)), group_column or "groups")
+        raise InputError(f"{place} has no group.")
     return rows
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, unknown
+from imblogit.core.options import option
 from imblogit.core.rows import Rows
 from imblogit.readers.survey import Survey
 
@@ -115,6 +116,18 @@ class Sheet:
 
     def text(self, name: str) -> Array:
         return as_text(self.annotations[self.column_name(name)])
+
+    def by_row(self, given: Any, keyword: str) -> pd.Series:
+        """The column that the option `keyword` names, or the values that it lists."""
+        if isinstance(given, str):
+            return self.annotations[self.column_name(given)]
+        values = np.asarray(given, object)
+        if values.shape != (len(self.annotations),):
+            raise InputError(
+                f"{option(keyword)} must name a column, or have an entry for each of the "
+                f"{len(self.annotations):,} rows; it has the shape {values.shape}."
+            )
+        return pd.Series(values, name=keyword)
 
     def type_of(self, name: str) -> str:
         """Of the column's values: "str", "int", "float" or "bool"."""

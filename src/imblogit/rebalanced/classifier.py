@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
@@ -248,9 +249,27 @@ def fit_in_detail(
     classifier: RebalancedClassifier, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None
 ) -> fitting.Fit:
     """Fit the classifier, and give what is too large for it to keep: the rows and their scores."""
+    return fit_to(classifier, training_set(classifier, X, y, groups))
+
+
+def training_set(
+    classifier: RebalancedClassifier, X: Matrix, y: ArrayLike, groups: ArrayLike | None
+) -> TrainingSet:
+    """The first half of a fit, after which the rows can be looked at."""
     rows, codes = classifier._validated(X, y)
     classifier._check_request(np.bincount(codes))
-    data = TrainingSet.of(rows, codes, groups, classifier.classes_)
+    return TrainingSet.of(rows, codes, groups, classifier.classes_)
+
+
+def fit_to(classifier: RebalancedClassifier, data: TrainingSet) -> fitting.Fit:
     fit = fitting.fit(data, classifier._request(data.codes))
     classifier._keep(fit)
     return fit
+
+
+def refitted(
+    classifier: RebalancedClassifier, X: Matrix, codes: Array, groups: Array | None = None
+) -> RebalancedClassifier:
+    """A copy of a fitted classifier, fitted to other rows for the same prevalence."""
+    prevalence = dict(enumerate(classifier.prevalence_))
+    return clone(classifier).set_params(prevalence=prevalence).fit(X, codes, groups)

@@ -42,6 +42,17 @@ class TrainingSet:
         kept = cls._with_copies(given.rows[distinct], codes[distinct], groups, classes)
         return replace(kept, original=original)
 
+    def in_groups(self, groups: Array) -> Self:
+        """The same rows, with these groups for the distinct ones. No class may lie in one group."""
+        groups = np.unique(groups, return_inverse=True)[1]
+        folds = group_folds(groups, self.codes, FOLDS)
+        sample = self.sample
+        # The sample must have each class in every fold that does.
+        cells = folds * (self.codes.max() + 1) + self.codes
+        if not np.isin(cells, cells[sample.held]).all():
+            sample = Sample.of(self.rows, self.codes, folds)
+        return replace(self, groups=groups, folds=folds, sample=sample)
+
     @classmethod
     def _with_copies(
         cls, rows: Rows, codes: Array, groups: ArrayLike | None, classes: Array

@@ -41,6 +41,7 @@ def document(summary: Summary) -> dict[str, Any]:
         "data": data.name,
         "features": data.features,
         "groups": data.groups,
+        "as_independent": asdict(summary.as_independent) if summary.as_independent else None,
         "test": summary.test.name if summary.test else None,
         "normalised": data.normalised,
         "unlabelled_rows": data.unlabelled_rows,

@@ -28,7 +28,12 @@ def details(summary: Summary) -> list[str]:
 
 
 def _sentences(summary: Summary) -> tuple[list[str], list[str]]:
-    essential = [*_headlines(summary), *_warnings(summary)]
+    essential = [
+        *_confounding(summary),
+        *_headlines(summary),
+        *_as_independent(summary),
+        *_warnings(summary),
+    ]
     by_importance = [*_hardest_classes(summary), *_gain(summary)]
     room = max(_VERDICT_SENTENCES - len(essential), 0)
     others = [*by_importance[room:], *_costs(summary), *_caveats(summary)]
@@ -47,6 +52,48 @@ def notes(summary: Summary) -> list[str]:
     return notes
 
 
+def _confounding(summary: Summary) -> Iterator[str]:
+    rows = f"{summary.data.row_noun}s"
+    for each in summary.confounding:
+        if each.kind == "adjusted":
+            yield (
+                f"The effect of {each.name} seems to have been regressed out with the label in the "
+                "model. That makes classes differ even if they do not, so the true error may be "
+                f"that of guessing. Give the {rows} as they were, with "
+                f"{option('groups', each.name)}."
+            )
+        elif each.kind == "confined":
+            yield (
+                f"{some(summary.classes.index[each.classes])} cannot be told from {each.name}: "
+                f"such a class has nearly all its {rows} in one {each.name}, so its error in "
+                "another may be that of guessing."
+            )
+        else:
+            yield (
+                f"The label can hardly be told from {each.name}, which agrees with it on nearly "
+                f"all {rows}. The classifier may be recognising that."
+            )
+    if giveaway := summary.giveaway:
+        yield (
+            f"The label is nearly given away by {some(giveaway.columns, 8)}. If those values are "
+            f"not known before the label is, remove them with {option('drop')}; the balanced error "
+            f"is then {percent(giveaway.error_without)}."
+        )
+
+
+def _as_independent(summary: Summary) -> Iterator[str]:
+    if not (same := summary.as_independent):
+        return
+    rows = f"{summary.data.row_noun}s"
+    sampled = f", by a fit to {same.rows:,} of them" if same.rows < summary.classes.n.sum() else ""
+    yield (
+        f"The {rows} of one {summary.data.groups} are related, so they were left out together. "
+        f"With {option('groups', False)} they are taken as independent{sampled}, which gives "
+        f"{percent(same.error)} ({span(same.low, same.high)}): the error on more {rows} of the "
+        "same ones."
+    )
+
+
 def _headlines(summary: Summary) -> list[str]:
     """The estimate comes first, unless a test set casts doubt on it."""
     balanced = summary.balanced_error
@@ -57,6 +104,12 @@ def _headlines(summary: Summary) -> list[str]:
         f"Expect a balanced error of {percent(balanced.error)} {new} (95% interval "
         f"{span(balanced.low, balanced.high)}), where guessing gives {percent(_chance(summary))}."
     )
+    if any(len(each.classes) for each in summary.confounding):
+        estimate = (
+            f"The balanced error {new} may be anywhere from {span(balanced.low, balanced.high)}. "
+            f"These {rows} give {percent(balanced.error)}, and guessing gives "
+            f"{percent(_chance(summary))}."
+        )
     if summary.test is None:
         return [estimate]
     error = summary.test.errors.test_error.mean()
@@ -83,12 +136,6 @@ def _doubts(test: Evaluation, classes: pd.DataFrame) -> Iterator[str]:
 
 
 def _warnings(summary: Summary) -> Iterator[str]:
-    if summary.confounders:
-        yield (
-            f"The label goes with {some(summary.confounders)}: the {summary.data.row_noun}s of "
-            "each have one class. The classifier may only be recognising those, so that error does "
-            f"not hold for a new one. Run again with {option('groups', summary.confounders[0])}."
-        )
     if "auc_low" in summary.classes:
         may_be_chance = summary.classes.auc_low.iloc[0] <= 0.5
     else:

@@ -1,0 +1,68 @@
+"""`diagnose` with no options, on related rows: python benchmarks/dependence.py DATA [RUNS]."""
+
+import logging
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+import imblogit
+from common.seeds import stream
+from related_kinds import Kind, independent, related
+
+STRENGTHS = 0, 0.25, 0.5, 1, 2, 4
+FAR = 0.1
+
+
+def measure(name: str, kind: Kind, strength: float, run: int) -> dict[str, object]:
+    logging.disable(logging.WARNING)
+    training, new = kind(stream("dependence", name, strength, run), strength)
+    with warnings.catch_warnings(action="ignore"):
+        result = imblogit.diagnose(training, label="label")
+    linear = result.model.linear
+    # A subject's number that was taken for a feature says nothing of a new subject.
+    X = new.reindex(columns=result.model.features).fillna(training.mean(numeric_only=True))
+    wrong = linear.decide(linear.logits(X.to_numpy(float)), "balanced") != new.label
+    truth = wrong.groupby(new.label).mean().mean()
+    stated = result.summary["balanced_error"]
+    found = {
+        "kind": name,
+        "strength": strength,
+        "chosen": result.summary["groups"] is not None,
+        "stated": stated["error"],
+        "truth": truth,
+        "width": stated["high"] - stated["low"],
+        "covered": stated["low"] <= truth <= stated["high"],
+        "far": not stated["low"] - FAR <= truth <= stated["high"] + FAR,
+    }
+    if kind is independent:
+        plain = imblogit.diagnose(training, label="label", groups=False).summary["balanced_error"]
+        found["plain width"] = plain["high"] - plain["low"]
+    return found
+
+
+def _runs(data: Path, name: str, runs: int) -> list[dict[str, object]]:
+    kind = related(data).get(name, independent)
+    return [measure(name, kind, strength, run) for strength in STRENGTHS for run in range(runs)]
+
+
+def main(data: Path, runs: int = 15) -> None:
+    jobs = [(name, runs) for name in related(data)] + [("independent", 3 * runs)]
+    fits = pd.DataFrame(
+        np.concatenate(Parallel(-1)(delayed(_runs)(data, *job) for job in jobs)).tolist()
+    )
+    is_idle = fits.kind == "independent"
+    print(fits.groupby("kind", sort=False).mean().drop(columns="strength").round(3).to_string())
+    for column in ("chosen", "covered"):
+        print(f"\n{column}:\n{fits.pivot_table(column, 'kind', 'strength', sort=False).round(2)}")
+    fits = fits[~is_idle]
+    print(
+        f"\nOf {len(fits):,} fits, {fits.covered.mean():.1%} cover; {fits.far.sum()} are far off."
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
