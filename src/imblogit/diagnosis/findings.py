@@ -43,7 +43,7 @@ class Findings:
 
 def examine(fitted: Fitted) -> Findings:
     classifier = fitted.classifier
-    scores = fitted.scores
+    scores = fitted.scores.take(fitted.counted)
     linear = fitted.model.linear
     names = classifier.classes_
     probabilities = linear.probabilities(scores.left_out - linear.own_shift)

@@ -16,13 +16,20 @@ from imblogit.diagnosis.dependence.groupings import groupings
 from imblogit.diagnosis.dependence.search import LEAST_CHANGE, NO_DEPENDENCE, Dependence, search
 from imblogit.diagnosis.giveaways import Giveaway, giveaway
 from imblogit.diagnosis.reading import TrainingData
+from imblogit.estimators.copies import refuse_oversampled
 from imblogit.estimators.linear import rarer_class
 from imblogit.forecasting.groups import GroupGain, gain_from_groups
 from imblogit.forecasting.rebalanced import RebalancedForecast, is_balanced
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.matching import namings
 from imblogit.readers.sheet import with_text_keys
-from imblogit.rebalanced.classifier import RebalancedClassifier, fit_to, refitted, training_set
+from imblogit.rebalanced.classifier import (
+    RebalancedClassifier,
+    doubts,
+    fit_to,
+    refitted,
+    training_set,
+)
 from imblogit.rebalanced.fitting import Fit
 
 
@@ -34,19 +41,24 @@ class Scores:
     training: Array
     left_out: Array
 
+    def take(self, rows: Array | slice) -> "Scores":
+        return Scores(self.codes[rows], self.training[rows], self.left_out[rows])
+
 
 @dataclass(frozen=True)
 class Fitted:
     """X has the model's values of the training rows, and `notes` say how those were made.
 
     There is no `forecast` unless the objective is the balanced one. If the search chose a grouping,
-    `as_independent` has the errors without it.
+    `as_independent` has the errors without it. `counted` is the training set's.
     """
 
     classifier: RebalancedClassifier
     model: Annotator
     X: Rows
     scores: Scores
+    counted: Array | slice
+    doubts: list[str]
     forecast: RebalancedForecast | None
     group_gain: GroupGain | None
     dependence: Dependence
@@ -85,6 +97,8 @@ def fit_model(
     rows = data.rows
     preprocessing, X, notes = Preprocessing.fit(rows.sheet, normalise, top_features)
     are_counts = bool(preprocessing.base)
+    if are_counts and not isinstance(rows.sheet.X, Rows):
+        refuse_oversampled(rows.sheet.X[:, preprocessing.used], pd.factorize(rows.labels)[0])
     fit, dependence, as_independent = _fit(data, classifier, X)
     record, forecast, group_gain = together(
         partial(TrainingRecord.of, fit, classifier.effective_rows_, preprocessing.base),
@@ -108,6 +122,8 @@ def fit_model(
         model=model,
         X=X,
         scores=scores,
+        counted=fit.data.counted,
+        doubts=list(doubts(classifier, fit)),
         forecast=forecast,
         group_gain=group_gain,
         dependence=dependence,

@@ -73,6 +73,7 @@ class Summary:
     as_independent: AsIndependent | None
     confounding: list[Confounding]
     giveaway: Giveaway | None
+    doubts: list[str]
     learning_curves: list[LearningCurve] | None
     group_gain: GroupGain | None
     test: Evaluation | None
@@ -130,6 +131,7 @@ def summarise(
         as_independent=_as_independent(fitted.as_independent),
         confounding=dependence.confounding,
         giveaway=fitted.giveaway,
+        doubts=fitted.doubts,
         learning_curves=learning_curves(forecast, model.classes) if forecast else None,
         group_gain=fitted.group_gain,
         test=test,

@@ -1,4 +1,4 @@
-"""Rows that are not independent of others: copies, near-copies and interpolations.
+"""Rows that are not independent of others: copies and near-copies.
 
 Left out alone, such a row is still in the fit, and its error is a training error. Rows can also
 be alike by chance, so each test asks how likely that is. All of them work on a random projection.
@@ -11,9 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from scipy.special import chdtrc
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.errors import InputError
 from imblogit.core.matrices import (
     block_rows,
     dense,
@@ -23,7 +23,8 @@ from imblogit.core.matrices import (
     squared_lengths,
 )
 from imblogit.core.rows import Rows
-from imblogit.estimators.robust import length_limits
+from imblogit.estimators.interpolations import distances_from, refuse_interpolations
+from imblogit.estimators.robust import Units, length_limits
 
 # A likeness less probable than this is no coincidence, even among thousands of rows.
 _LOG_CHANCE = np.log(1e-6)
@@ -43,20 +44,14 @@ _BEYOND = 8
 # A large class is searched in full only if some of this many rows have near-copies. They miss
 # copies that are 2% of the class once in 50 times.
 _PROBES = 200
-# 1 + the cosine of an angle that is straight but for the rounding of a text file.
-_STRAIGHT = 1e-5
-# A row between two others is looked for among this many rows, and their nearest few neighbours.
-_LINE_PROBES = 50
-_LINE_NEIGHBOURS = 3
-# A class was oversampled if its share of such rows is this many times a peer's, plus one probe.
-_EXCESS_RATIO = 10
-# Fewer rows than these cannot show a gap, or a line, to be unusual.
+# Fewer rows than this cannot show a gap to be unusual.
 _FEWEST_FOR_GAPS = 4
-_FEWEST_FOR_LINES = 5
 # Rows this close, as a share of the usual distance, are the same but for single precision. On this
 # many random axes, two other rows are next to never so close.
 _SAME = 1e-6
 _AXES = 4
+# The chance that oversampling is taken for natural recurrence.
+_UNEVEN = 1e-3
 
 
 class Sketch(NamedTuple):
@@ -76,7 +71,33 @@ def originals(Z: Matrix, surprise: Array, codes: Array) -> Array:
     Z and `surprise` are those of `robust.Units`. Interpolated rows raise an InputError.
     """
     limits = length_limits(squared_lengths(Z), codes)[codes]
-    return originals_of(sketched(Z, surprise, limits), codes)
+    return checked_originals(Z, sketched(Z, surprise, limits), codes)
+
+
+def checked_originals(Z: Matrix, sketch: Sketch, codes: Array) -> Array:
+    """`originals_of`, once it is known that no rows of Z were interpolated."""
+    _refuse_interpolations(Z, sketch, codes)
+    return originals_of(sketch, codes)
+
+
+def refuse_oversampled(X: Matrix, codes: Array) -> None:
+    """For values that a fit does not see, such as counts before they are normalised."""
+    units = Units.of(X)
+    Z = units.apply(X)
+    limits = length_limits(squared_lengths(Z), codes)[codes]
+    _refuse_interpolations(Z, sketched(Z, units.surprise, limits), codes)
+
+
+def _refuse_interpolations(Z: Matrix, sketch: Sketch, codes: Array) -> None:
+    distinctive = _distinctive(sketch)
+    _, first = np.unique(sketch.fingerprints[distinctive], return_index=True)
+    distinct = distinctive[np.sort(first)]
+    refuse_interpolations(Z, sketch.points, distinct[sketch.ordinary[distinct]], codes)
+
+
+def _distinctive(sketch: Sketch) -> Array:
+    """Rows of a few discrete values are often equal, or in line, by chance."""
+    return np.flatnonzero(np.log(len(sketch.points)) - sketch.information < _LOG_EQUAL)
 
 
 def sketched(Z: Matrix, surprise: Array, limits: Array) -> Sketch:
@@ -89,24 +110,31 @@ def sketched(Z: Matrix, surprise: Array, limits: Array) -> Sketch:
 
 
 def originals_of(sketch: Sketch, codes: Array) -> Array:
-    n = len(codes)
-    # Rows of a few discrete values are often equal, or in line, by chance.
-    distinctive = np.flatnonzero(np.log(n) - sketch.information < _LOG_EQUAL)
-    first = np.arange(n)
-    shares_in_line = {}
+    distinctive = _distinctive(sketch)
+    first = np.arange(len(codes))
     for code in np.unique(codes[distinctive]):
         rows = distinctive[codes[distinctive] == code]
         own = sketch.fingerprints[rows]
         _, index, inverse = np.unique(own, return_index=True, return_inverse=True)
         distinct = rows[np.sort(index)]
-        ordinary = distinct[sketch.ordinary[distinct]]
-        if len(ordinary) >= _FEWEST_FOR_LINES:
-            shares_in_line[code] = _share_in_line(sketch.points[ordinary])
         others = np.flatnonzero(codes != code)
         first[distinct] = distinct[_near_copies(sketch.points, distinct, others)]
         first[rows] = first[rows[index][inverse]]
-    _refuse_interpolations(shares_in_line, np.bincount(codes))
     return first
+
+
+def occurrences(original: Array, codes: Array) -> Array:
+    """How often each distinct row counts. `codes` are the distinct rows' classes.
+
+    Oversampling repeats a class's rows about equally, and adds nothing. Where some rows recur far
+    more than that law of Poisson's allows, they are common, and will be among new rows too.
+    """
+    repeats = np.unique(original, return_counts=True)[1] - 1
+    sizes = np.bincount(codes)
+    means = np.bincount(codes, repeats) / sizes
+    dispersions = np.bincount(codes, (repeats - means[codes]) ** 2) / np.maximum(means, 1e-9)
+    recur = chdtrc(sizes - 1, dispersions) < _UNEVEN
+    return 1 + repeats * recur[codes]
 
 
 def count_repeated(new: Rows, known: Rows) -> int:
@@ -125,30 +153,6 @@ def count_repeated(new: Rows, known: Rows) -> int:
     repeats: Array = tree.query(new_points)[0] <= close
     by_chance = np.mean(tree.query(known_points, 2)[0][:, 1] <= close)
     return int(repeats.sum()) if repeats.mean() > 2 * by_chance else 0
-
-
-def _refuse_interpolations(shares_in_line: dict[int, float], counts: Array) -> None:
-    """Data along curves has such rows by chance, and as many in any class of like size."""
-    for code, share in shares_in_line.items():
-        peers = [k for k in shares_in_line if k != code and counts[k] >= counts[code] / 2]
-        by_chance = min((shares_in_line[k] for k in peers), default=1)
-        if share > 1 / _LINE_PROBES + _EXCESS_RATIO * by_chance:
-            raise InputError(
-                "Some rows lie on the line between two others of their class, as after SMOTE or "
-                "similar oversampling, so leaving them out would give far too low an error. Give "
-                "the rows as they were before oversampling."
-            )
-
-
-def _distances_from(points: Array, probes: Array) -> Array:
-    """Probes × points: squared distances, which are infinite from a probe to itself."""
-    lengths = squared_lengths(points)
-    distances = (-2 * points[probes]) @ points.T
-    distances += lengths[probes, None]
-    distances += lengths
-    np.maximum(distances, 1e-14 * lengths[probes, None] + 1e-300, out=distances)
-    distances[np.arange(len(probes)), probes] = np.inf
-    return distances
 
 
 def _near_copies(all_points: Array, rows: Array, others: Array) -> Array:
@@ -175,7 +179,7 @@ def _links(points: Array, probes: Array, most: int) -> Array:
     Among scattered points in m dimensions, one neighbour is at r times the distance of the next
     with probability rᵐ. The estimator of Hill (1975) gives m from the neighbours beyond.
     """
-    distances = _distances_from(points, probes)
+    distances = distances_from(points, probes)
     nearest = np.argpartition(distances, most + _BEYOND, axis=1)[:, : most + _BEYOND + 1]
     logs = np.log(np.take_along_axis(distances, nearest, axis=1))
     order = np.argsort(logs, axis=1)
@@ -190,19 +194,3 @@ def _links(points: Array, probes: Array, most: int) -> Array:
     # A gap sets apart every neighbour before it.
     probe, rank = np.nonzero(np.cumsum(apart[:, ::-1], axis=1)[:, ::-1])
     return np.stack([probes[probe], nearest[probe, rank]])
-
-
-def _share_in_line(points: Array) -> float:
-    """Of some rows, the share that lie between one of their nearest neighbours and another row."""
-    points = (points - points.mean(axis=0)) / (points.std(axis=0) + 1e-9)
-    probes = evenly(len(points), _LINE_PROBES)
-    distances = _distances_from(points, probes)
-    nearest = np.argpartition(distances, _LINE_NEIGHBOURS, axis=1)[:, :_LINE_NEIGHBOURS]
-    straight = np.zeros(len(probes), bool)
-    for neighbour in nearest.T:
-        towards = points[neighbour] - points[probes]
-        along = towards @ points.T - np.einsum("ij,ij->i", towards, points[probes])[:, None]
-        lengths = squared_lengths(towards)[:, None] + 1e-300
-        cosines = along / np.sqrt(distances) / np.sqrt(lengths)
-        straight |= cosines.min(axis=1) < _STRAIGHT - 1
-    return straight.mean() if straight.sum() > 1 else 0.0

@@ -34,10 +34,12 @@ def left_out_errors(
     training: Array,
     groups: Array | None,
     tuning_variance: float = TUNING_VARIANCE,
+    counted: Array | slice = slice(None),
 ) -> pd.DataFrame:
     """`metrics.class_errors`, and the `n_eff` used, from each row's two margins.
 
     A margin is negative for a mistake. A row has one when it is `left_out`, and one in `training`.
+    The index `counted` repeats the rows that count more than once.
     """
     counts = np.bincount(codes)
     n_eff = _effective_rows(codes, left_out, training, tuning_variance)
@@ -45,9 +47,12 @@ def left_out_errors(
         for k in range(len(counts)):
             own = codes == k
             n_eff[k] = min(n_eff[k], effective_rows_in_groups(left_out[own], groups[own]))
-    errors = metrics.class_errors(codes, left_out < 0, n_eff).assign(n_eff=n_eff)
+    weights = np.bincount(np.arange(len(codes))[counted])
+    # Kish's loss from unequal weights.
+    n_eff *= np.bincount(codes, weights) ** 2 / np.bincount(codes, weights**2) / counts
+    errors = metrics.class_errors(codes[counted], left_out[counted] < 0, n_eff).assign(n_eff=n_eff)
 
-    training_errors = np.bincount(codes, training < 0) / counts
+    training_errors = np.bincount(codes, weights * (training < 0)) / errors.n.to_numpy()
     # Fitting pulls scores together, so past one half a training error may well exceed the test's.
     contradicted = np.minimum(training_errors, 0.5) > errors.high
     if contradicted.any():

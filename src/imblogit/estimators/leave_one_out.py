@@ -4,6 +4,7 @@ Most rows get theirs from one Newton step (`newton_step`). Where that step canno
 the rows are put in folds, and each fold is scored by a real fit to all the other rows.
 """
 
+import warnings
 from copy import copy
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -51,7 +53,7 @@ def loo_logits(
         A fitted `MaxMarginClassifier`; an L2 `LogisticRegression`, `LogisticRegressionCV`,
         `LinearSVC` or `RidgeClassifier` of any number of classes; or a `Pipeline` ending in one.
     X : {array-like, sparse matrix} of shape (n_rows, n_features)
-        The rows that it was fitted to. Others are refused, and so is a fit far from its optimum.
+        The rows that it was fitted to. Others are refused.
     y : array-like of shape (n_rows,)
         Their classes.
     groups : array-like of shape (n_rows,), optional
@@ -69,7 +71,8 @@ def loo_logits(
     Single rows are left out by one Newton step from the optimum [1]_. Copies of a row are left out
     with it. A searched C is held fixed, and so are a pipeline's scalers, imputers, encoders and
     vectorisers: they have seen each row's features, though not its label. With any other step, such
-    as feature selection or PCA, the whole pipeline is refitted on 20 folds.
+    as feature selection or PCA, the whole pipeline is refitted on 20 folds. So is a fit that
+    stopped far from its optimum, with its own `tol` and `max_iter`.
 
     References
     ----------
@@ -83,7 +86,8 @@ def loo_logits(
     [-3.0, -2.0, -0.5, 0.5, 2.0, 3.0]
     """
     refuse_anndata(X)
-    transformer, classifier = _parts(model)
+    transformer, classifier = parts(model)
+    _check_kind(classifier)
     given = X if transformer is None else transformer.transform(X)
     features, labels = validate_data(
         classifier, given, y, accept_sparse="csr", dtype=float, reset=False
@@ -99,14 +103,19 @@ def loo_logits(
         raise InputError("Leaving a row out needs at least 2 distinct rows in each class.")
 
     folds = np.full(len(codes), _NO_REFIT)
+    stopped_early = False
     if isinstance(classifier, MaxMarginClassifier):
         logits, pivotal = max_margin_logits(_without_names(classifier), features, codes)
         folds[pivotal] = _FOLDS + np.arange(len(pivotal))
+    elif (stepped := smooth_logits(_without_names(classifier), features, codes, weights)) is None:
+        logits = _without_names(classifier).decision_function(features)
+        stopped_early = True
     else:
-        logits = smooth_logits(_without_names(classifier), features, codes, weights)
+        logits = stepped
     # A row that has a copy, or that shaped the features, is not left out by that step.
     dependent = np.bincount(original)[original] > 1
-    dependent |= transformer is not None and _learns_from_rows(transformer)
+    dependent |= stopped_early
+    dependent |= transformer is not None and learns_from_rows(transformer)
     folds[dependent] = stratified_folds(original[dependent], codes[dependent], _FOLDS)
     if groups is not None:
         folds = group_codes(groups, codes, classes)[original]
@@ -125,12 +134,7 @@ def loo_logits(
     return logits
 
 
-def _parts(model: Any) -> tuple[Pipeline | None, Any]:
-    """The steps before the classifier, if any, and the classifier."""
-    steps: list[Any] = []
-    while isinstance(model, Pipeline):
-        steps = steps + [step for _, step in model.steps[:-1]]
-        model = model[-1]
+def _check_kind(model: Any) -> None:
     if not isinstance(model, Smooth | MaxMarginClassifier):
         raise TypeError(
             "loo_logits takes a MaxMarginClassifier, LogisticRegression, LogisticRegressionCV, "
@@ -139,6 +143,14 @@ def _parts(model: Any) -> tuple[Pipeline | None, Any]:
             "has its own, in loo_decision_."
         )
     check_is_fitted(model)
+
+
+def parts(model: Any) -> tuple[Pipeline | None, Any]:
+    """The steps before the classifier, if any, and the classifier."""
+    steps: list[Any] = []
+    while isinstance(model, Pipeline):
+        steps = steps + [step for _, step in model.steps[:-1]]
+        model = model[-1]
     if any(hasattr(step, "fit_resample") for step in steps):
         raise InputError(
             "After oversampling or undersampling, these rows are not the classifier's. Use "
@@ -166,7 +178,7 @@ def _weights(sample_weight: ArrayLike | None, model: Any, n: int) -> Array:
     return weights
 
 
-def _learns_from_rows(transformer: Pipeline) -> bool:
+def learns_from_rows(transformer: Pipeline) -> bool:
     steps = [step for step in transformer.get_params(deep=True).values() if hasattr(step, "fit")]
     return any(
         not type(step).__module__.startswith(_FEATUREWISE) or get_tags(step).target_tags.required
@@ -180,4 +192,6 @@ def _refit(model: Any, X: Matrix, codes: Array, weights: Array, rest: Array) -> 
         # The same class keeps the wider margin, even if it is no longer the rarer.
         tau = model.tau if rarer_class(codes) == rarer_class(codes[rest]) else 1 / model.tau
         return clone(model).set_params(tau=tau).fit(X, labels)
-    return clone(plain(model)).fit(X, labels, sample_weight=weights[rest])
+    # The user's own fit has given that warning already.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return clone(plain(model)).fit(X, labels, sample_weight=weights[rest])

@@ -51,10 +51,14 @@ class SmoothAudit:
         by_class = [_centred(self.left_out[codes == k]) for k in range(codes.max() + 1)]
         self.spread = _size(np.vstack(by_class))
 
-    def as_the_model(self) -> Array:
-        """`left_out` at the model's scale and level. A model that they misdescribe is refused."""
-        optimal_size = _size(_centred(self.optimal)) or 1
-        gain = _size(_centred(self.own)) / optimal_size or 1
+    @property
+    def gain(self) -> float:
+        """The model's scale over the optimum's."""
+        return _size(_centred(self.own)) / (_size(_centred(self.optimal)) or 1) or 1
+
+    def as_the_model(self) -> Array | None:
+        """`left_out` at the model's scale and level, or None if it stopped too far from them."""
+        gain = self.gain
         gap = self.own / gain - self.optimal
         shifted = self.left_out + gap.mean(axis=0)
         unseen = max(_unseen_shift(task, fit, gain) for task, fit in self._fits)
@@ -62,11 +66,7 @@ class SmoothAudit:
         changes = [self._smoothed_errors(shifted, by) - errors for by in (-unseen, unseen)]
         is_shifted = np.abs(changes).max() > _MOST_SHIFT
         if is_shifted or _size(_centred(gap)) > _MOST_SCATTER * self.spread:
-            raise InputError(
-                "The fit stopped too far from its optimum for that to describe it. Centre and "
-                "scale the features, or use a smaller tol and a larger max_iter, or a stronger "
-                "penalty."
-            )
+            return None
         return np.squeeze(gain * shifted)
 
     def _smoothed_errors(self, logits: Array, added_margin: float = 0) -> Array:
@@ -76,7 +76,8 @@ class SmoothAudit:
         return np.bincount(self.codes, wrong) / np.bincount(self.codes)
 
 
-def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array:
+def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) -> Array | None:
+    """None if one step from the optimum would not describe this fit."""
     audit = SmoothAudit(model, X, codes, sample_weight)
     distance = _size(audit.own - audit.optimal)
     if distance > 1e-3 * audit.spread:
@@ -86,7 +87,7 @@ def smooth_logits(model: Smooth, X: Matrix, codes: Array, sample_weight: Array) 
             again = clone(plain(model)).fit(X, model.classes_[codes], sample_weight=sample_weight)
         slack = _size(again.decision_function(X).reshape(audit.own.shape) - audit.optimal)
         if distance > (_SLACK_RATIO if plain(model) is model else _SEARCH_SLACK_RATIO) * slack:
-            raise InputError(f"{_OTHER_ROWS}, with the same sample_weight, in a converged fit.")
+            raise InputError(f"{_OTHER_ROWS}, with the same sample_weight.")
     return audit.as_the_model()
 
 

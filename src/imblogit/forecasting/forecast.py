@@ -15,6 +15,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.estimators.copies import originals
+from imblogit.estimators.leave_one_out import learns_from_rows, parts
 from imblogit.estimators.linear import refuse_anndata
 from imblogit.estimators.max_margin import MaxMarginClassifier
 from imblogit.estimators.objectives import check_supported
@@ -43,8 +44,8 @@ def forecast(
     ----------
     estimator : estimator
         A `MaxMarginClassifier` or an L2 `LogisticRegression` of two classes, or a
-        balanced `RebalancedClassifier`. Only its settings are used. It is fitted once, and
-        refused if that fit stops far from its optimum.
+        balanced `RebalancedClassifier`. It may end a `Pipeline` of scalers, imputers, encoders
+        and vectorisers. Only its settings are used.
     X : {array-like, sparse matrix} of shape (n_rows, n_features)
         The pilot sample. Copies of a row count once.
     y : array-like of shape (n_rows,)
@@ -74,6 +75,14 @@ def forecast(
     True
     """
     refuse_anndata(X)
+    transformer, estimator = parts(estimator)
+    if transformer is not None:
+        if learns_from_rows(transformer):
+            raise InputError(
+                "A step that selects or projects features would itself change with more rows. A "
+                "pipeline may have only scalers, imputers, encoders and vectorisers."
+            )
+        X = clone(transformer).fit_transform(X)
     X, labels = check_X_y(X, y, accept_sparse="csr", dtype=float)
     X = sparse.csr_array(X) if sparse.issparse(X) else X
     classes, codes = np.unique(labels, return_inverse=True)

@@ -175,13 +175,14 @@ def _strength(m: Array, sigma: Array) -> float:
 
 
 def _left_out_margins(model: Any, X: Matrix, codes: Array) -> Array:
-    """As in the theory: of the optimum, and with any margin at 1."""
+    """As in the theory: at the optimum's scale, and with any margin at 1."""
     y = 2.0 * codes - 1
     if isinstance(model, MaxMarginClassifier):
         return y * loo_logits(model.fit(X, codes), X, codes) * 2 / (model.margin_ * (1 + model.tau))
     audit = SmoothAudit(model.fit(X, codes), X, codes, np.ones(len(y)))
-    # A solver that stops far short of the optimum has other errors, so it is refused.
-    audit.as_the_model()
+    if audit.as_the_model() is None:
+        # A solver that stops far short of the optimum has errors of its own.
+        return y * loo_logits(model, X, codes) / audit.gain
     return y * audit.left_out[:, 0]
 
 

@@ -1,6 +1,8 @@
 """A classifier that treats a rare class fairly and knows its own errors."""
 
-from collections.abc import Mapping
+import math
+import warnings
+from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any, Self
 
@@ -9,9 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from imblogit import metrics
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
 from imblogit.core.options import option
+from imblogit.core.words import percent
 from imblogit.estimators.intervals import left_out_errors
 from imblogit.estimators.linear import (
     LinearClassifier,
@@ -127,7 +131,9 @@ class RebalancedClassifier(LinearClassifier):
         RebalancedClassifier
             This estimator, fitted.
         """
-        fit_in_detail(self, X, y, groups)
+        fit = fit_in_detail(self, X, y, groups)
+        for doubt in doubts(self, fit):
+            warnings.warn(doubt, stacklevel=2)
         return self
 
     def predict(self, X: Matrix, *, objective: str | None = None) -> Array:
@@ -197,10 +203,14 @@ class RebalancedClassifier(LinearClassifier):
 
         left_out = margins_of(fit.left_out, data.codes)
         training = margins_of(fit.training, data.codes)
-        errors = left_out_errors(data.codes, left_out, training, data.groups)
+        errors = left_out_errors(data.codes, left_out, training, data.groups, counted=data.counted)
         self.effective_rows_ = errors.pop("n_eff").to_numpy()
         scores = class_scores(
-            fit.left_out, data.codes, self.effective_rows_, model.prevalence, data.groups
+            fit.left_out[data.counted],
+            data.codes[data.counted],
+            self.effective_rows_,
+            model.prevalence,
+            None if data.groups is None else data.groups[data.counted],
         )
         index = pd.Index(self.classes_, name="class")
         self.class_errors_ = errors.set_axis(index)
@@ -267,9 +277,34 @@ def fit_to(classifier: RebalancedClassifier, data: TrainingSet) -> fitting.Fit:
     return fit
 
 
+def doubts(classifier: RebalancedClassifier, fit: fitting.Fit) -> Iterator[str]:
+    """What a fit's own numbers say against them."""
+    errors = classifier.class_errors_
+    for name, rows, limit in zip(errors.index, errors.n, fit.request.error_limits, strict=False):
+        # No order statistic has so low a rank, so the threshold rests on a Gaussian tail.
+        if limit and (rows + 1) * limit < 1 - 1e-9:
+            yield (
+                f"The {rows:,} rows of class {name} are too few to hold its error to "
+                f"{percent(limit)}, which takes {math.ceil(1 / limit - 1 - 1e-9):,}. They only show "
+                f"that it is under {percent(errors.high[name])}."
+            )
+    if len(errors) == 2:
+        is_worse = classifier.class_scores_.auc_high.iloc[0] < 0.5
+    else:
+        is_worse = metrics.balanced_error(errors)["low"] > 1 - 1 / len(errors)
+    if is_worse and fit.data.groups is None:
+        yield (
+            "The left-out scores are worse than guessing. That happens when rows of different "
+            "classes come in pairs, as from one patient, and the errors are then too high. Give "
+            f"each row's pair as {option('groups')}."
+        )
+
+
 def refitted(
     classifier: RebalancedClassifier, X: Matrix, codes: Array, groups: Array | None = None
 ) -> RebalancedClassifier:
     """A copy of a fitted classifier, fitted to other rows for the same prevalence."""
     prevalence = dict(enumerate(classifier.prevalence_))
-    return clone(classifier).set_params(prevalence=prevalence).fit(X, codes, groups)
+    copy = clone(classifier).set_params(prevalence=prevalence)
+    fit_in_detail(copy, X, codes, groups)
+    return copy

@@ -9,7 +9,7 @@ import numpy as np
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.matrices import squared_lengths
 from imblogit.core.rows import Rows
-from imblogit.estimators.copies import Sketch, originals_of, sketched
+from imblogit.estimators.copies import Sketch, checked_originals, originals_of, sketched
 from imblogit.estimators.robust import Units, length_limits
 
 # Budgets of time. All the rows are held while exact leave-one-out takes a few seconds: up to this
@@ -54,7 +54,7 @@ class Sample:
         own = codes[self.held]
         limits = length_limits(squared_lengths(self.Z), own)
         searched = self.held
-        first = originals_of(sketched(self.Z, self.units.surprise, limits[own]), own)
+        first = checked_originals(self.Z, sketched(self.Z, self.units.surprise, limits[own]), own)
 
         counts = np.bincount(codes)
         sampled = np.bincount(own)

@@ -1,6 +1,7 @@
 """The distinct training rows, with their groups and the sample that is held in memory."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
 from imblogit.core.rows import Rows
+from imblogit.estimators.copies import occurrences
 from imblogit.estimators.folds import group_codes, group_folds
 from imblogit.rebalanced.sample import Sample
 
@@ -41,6 +43,13 @@ class TrainingSet:
         groups = None if groups is None else np.asarray(groups)[distinct]
         kept = cls._with_copies(given.rows[distinct], codes[distinct], groups, classes)
         return replace(kept, original=original)
+
+    @cached_property
+    def counted(self) -> Array | slice:
+        """An index that repeats each distinct row as often as it counts in an error."""
+        if len(self.original) == len(self.codes):
+            return slice(None)
+        return np.repeat(np.arange(len(self.codes)), occurrences(self.original, self.codes))
 
     def in_groups(self, groups: Array) -> Self:
         """The same rows, with these groups for the distinct ones. No class may lie in one group."""

@@ -136,6 +136,7 @@ def _doubts(test: Evaluation, classes: pd.DataFrame) -> Iterator[str]:
 
 
 def _warnings(summary: Summary) -> Iterator[str]:
+    yield from summary.doubts
     if "auc_low" in summary.classes:
         may_be_chance = summary.classes.auc_low.iloc[0] <= 0.5
     else:
