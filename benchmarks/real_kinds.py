@@ -179,10 +179,12 @@ def for_fitting(data: Path) -> dict[str, Kind]:
 def public(data: Path) -> dict[str, Kind]:
     """Sets that no constant was fitted on."""
 
-    return {p.stem: rare_class(partial(_arrays, p)) for p in sorted(data.glob("public/*.npz"))}
+    return {
+        p.stem: rare_class(partial(public_arrays, p)) for p in sorted(data.glob("public/*.npz"))
+    }
 
 
 @lru_cache(1)
-def _arrays(path: Path) -> tuple[Matrix, Array]:
+def public_arrays(path: Path) -> tuple[Matrix, Array]:
     with np.load(path) as saved:
         return saved["X"].astype(float), saved["y"]

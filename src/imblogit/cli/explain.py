@@ -123,19 +123,29 @@ def data_plan_text(answer: dict[str, Any]) -> str:
 
     lines = [f"The balanced error is {error(answer['now'])}."]
     target = answer["target_error"]
-    if answer["now"]["error"] <= target:
+    if answer["now"]["high"] <= target:
         return f"{lines[0]} That meets the target of {percent(target)}."
     for way, name in (
         ("rarest_first", "the rarest classes"),
         ("in_proportion", "all in proportion"),
     ):
         forecast = answer[way]
-        if not forecast["reached"]:
+        fewest, most = forecast["fewest"], forecast["most"]
+        if fewest is None:
             lines.append(
-                f"Adding to {name} is not expected to reach {percent(target)}: even "
+                f"Adding to {name} will not reach {percent(target)}: even "
                 f"{forecast['added']:,} more rows would give {error(forecast)}."
             )
-            continue
-        lines.append(f"Adding {forecast['added']:,} rows to {name} would give {error(forecast)}:")
-        lines += [f"  {n:>9,}  {visible(label)}" for label, n in forecast["counts"].items()]
+        elif most is None:
+            at_least = f" It takes at least {fewest:,} rows." if fewest else ""
+            lines.append(
+                f"This pilot cannot tell whether adding to {name} reaches {percent(target)}."
+                f"{at_least} One with about {forecast['pilot']:,} rows of the rarest class could."
+            )
+        else:
+            lines.append(
+                f"Adding to {name} takes from {fewest:,} to {most:,} rows. The best guess is "
+                f"{forecast['added']:,}, which would give {error(forecast)}:"
+            )
+            lines += [f"  {n:>9,}  {visible(label)}" for label, n in forecast["counts"].items()]
     return "\n".join(lines)

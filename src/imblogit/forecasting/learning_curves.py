@@ -39,9 +39,11 @@ def learning_curves(forecast: RebalancedForecast, names: Array) -> list[Learning
 
 def _learning_curve(forecast: RebalancedForecast, k: int, name: str) -> LearningCurve:
     rows = forecast.rows
+    now = forecast.left_out[k]
     own = np.arange(len(rows)) == k
     sizes = np.unique(np.maximum(np.round(rows[k] * _FACTORS), MINIMUM_ROWS)).astype(int)
     errors = np.array([forecast.error(np.where(own, n, rows), k) for n in sizes])
+    errors = np.minimum.accumulate(np.where(sizes < rows[k], np.maximum(errors, now), errors))
     low, high = interval(forecast, errors, np.full(len(sizes), k))
     table = pd.DataFrame({"error": errors, "low": low, "high": high}, pd.Index(sizes, name="n"))
     from_others = forecast.error(np.where(own, rows, 2 * rows), k)

@@ -111,9 +111,11 @@ class MarginForecast:
             # Fewer rows may yet be separable. A soft margin then shows the margins' shape.
             self.anchor = clone(model).set_params(C=soft_margin_C(self.theory.table.traces.mean()))
             margins = _left_out_margins(self.anchor, X, codes)
+        self.rows = self.theory.rows
         self.n_eff = self.theory.rows
         self.left_out = np.bincount(codes, margins < 0) / self.n_eff
         self.radii = [_radii(X[codes == k]) for k in (0, 1)]
+        self.unevenness = float(np.std(np.concatenate(self.radii) ** 2))
         # For each geometry that reaches the pilot's counts: the margins in its units, and m / σ.
         self._anchors: dict[int, tuple[list[Array], float]] = {}
         for geometry in (0, 1):

@@ -41,6 +41,8 @@ _CERTAIN = 6
 _SMALLEST_GAP = 1e-3
 # The price of estimating Q has a pole where rows equal its degrees of freedom. This cuts it off.
 _NEAREST_TO_POLE = 0.05
+# The error is also tried at these shares of the way to a variance, and the least is kept.
+_ON_THE_WAY = 0.1, 0.4, 1
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(12)
 
 ONLY_BALANCED = (
@@ -58,6 +60,7 @@ class RebalancedForecast:
     """A `Forecaster` from a classifier and the details of its fit."""
 
     misfit = 1.0
+    unevenness = 0.0
 
     def __init__(self, classifier: RebalancedClassifier, fit: Fit) -> None:
         self.rows = classifier.class_errors_.n.to_numpy()
@@ -85,13 +88,22 @@ class RebalancedForecast:
         return np.array([self.error(counts, k) for k in range(len(counts))]), ""
 
     def error(self, counts: Array, k: int) -> float:
+        """Away from the pilot's counts, its bad luck is not carried forward.
+
+        No forecast is then worse than guessing, and less noise in a slope never adds mistakes.
+        """
         if np.array_equal(counts, self.rows):
             return self.left_out[k]
         gains = self._separations(counts) / self._separations(self.rows)
         variance_ratios = np.delete(gains[k], k) ** -2
         margins = self.margins[k]
-        change = _error(margins, variance_ratios) - np.mean(margins.min(axis=1) < 0)
-        return np.clip(self.left_out[k] + change, 0, 1)
+        now = np.mean(margins.min(axis=1) < 0)
+        if np.all(counts >= self.rows):
+            variance_ratios = np.minimum(variance_ratios, 1)
+            then = min(now, *(_error(margins, variance_ratios**share) for share in _ON_THE_WAY))
+        else:
+            then = _error(margins, variance_ratios)
+        return np.clip(self.left_out[k] + then - now, 0, 1 - 1 / len(counts))
 
     def _separations(self, counts: Array) -> Array:
         """K × K: each pair's gap over its spread, with the penalties weighed as in the ensemble.

@@ -7,6 +7,8 @@ from imblogit.forecasting.learning_curves import LearningCurve
 # A gain is named if it is this large, and this share of the error. Both were chosen by hand.
 _NOTABLE_GAIN = 0.005
 _NOTABLE_SHARE = 0.05
+# No gain is ruled out while the interval allows one of this size.
+_UNSURE_GAIN = 0.05
 
 
 def about_rows(curve: LearningCurve, row_noun: str) -> str:
@@ -15,7 +17,10 @@ def about_rows(curve: LearningCurve, row_noun: str) -> str:
     twice = curve.errors.loc[2 * curve.rows]
     four_times = curve.errors.loc[4 * curve.rows]
     best_gain = now.error - min(four_times.error, curve.from_others)
-    if best_gain < max(_NOTABLE_GAIN, _NOTABLE_SHARE * now.error):
+    is_small = best_gain < max(_NOTABLE_GAIN, _NOTABLE_SHARE * now.error)
+    if is_small and now.error - four_times.low > _UNSURE_GAIN:
+        advice = f"these {rows} are too few to tell whether more would help"
+    elif is_small:
         advice = f"more {rows} are unlikely to help"
     elif abs(curve.from_others - twice.error) < _NOTABLE_GAIN:
         advice = "either helps about as much"

@@ -81,9 +81,11 @@ class Diagnosis:
         Returns
         -------
         dict
-            The error `now`, and two ways to grow: `rarest_first` and `in_proportion`. Each has the
-            `counts` by class, their `error` from `low` to `high`, and whether it `reached` the
-            target.
+            The error `now`, and two ways to grow: `rarest_first` and `in_proportion`. Each must
+            add from `fewest` to `most` rows. If `fewest` is None, no number will do. If only `most`
+            is, these rows cannot tell, and a `pilot` with so many rare rows could. The best guess
+            has the `counts` by class, their `error` from `low` to `high`, and whether it `reached`
+            the target.
         """
         if self._forecast is None:
             raise InputError(ONLY_BALANCED)

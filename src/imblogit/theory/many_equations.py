@@ -28,6 +28,12 @@ _MOST_ROUNDS = 120
 _MEMORY = 6
 # The penalty is lowered by this factor at a time, each solution starting the next.
 _STRIDE = 300
+# A path in the rows starts at this many per feature and unit of signal, is followed this closely,
+# and takes between these shares of its length at a time.
+_FEW = 0.1
+_CLOSE = 1e-3
+_PATH_STRIDE = 0.1
+_SMALLEST_PATH_STRIDE = 0.005
 # Past these sizes of Q and V, the fit has diverged.
 _LARGEST_Q = 1e6
 _LARGEST_V = 1e35
@@ -55,7 +61,11 @@ class System:
         """The softmax is followed from a strong penalty down to this one."""
         identity = np.eye(self.K - 1)
         if self.hard:
-            return self._converge(self._packed(0 * self.U, identity, identity), TOLERANCE)
+            start = self._packed(0 * self.U, identity, identity)
+            try:
+                return self._converge(start, TOLERANCE)
+            except InputError:
+                return self._converge(self._from_few_rows(start), TOLERANCE)
         self.l2 = max(self.n.sum() * (1 + np.trace(self.gram) / self.K), l2)
         logits = np.tile(helmert(self.K) @ np.log(self.n), (self.K, 1))
         state = self._packed(
@@ -71,6 +81,31 @@ class System:
             state = self._packed(logits, Q, V)
             self.l2 = weaker if l2 or weaker > 1e-4 else 0.0
         return self._converge(state, TOLERANCE)
+
+    def _from_few_rows(self, state: Array) -> Array:
+        """Follow the hard margin up from equal classes of so few rows that all lie on it.
+
+        A far mean or a very rare class leaves a whole class off the margin of a poor start, and
+        nothing then pulls on its logits.
+        """
+        counts = self.n
+        self._use_nodes(0)
+        few = np.full(self.K, _FEW / self.K / (1 + np.trace(self.gram)))
+        self.n = few
+        state = self._converge(state, _CLOSE)
+        reached = 0.0
+        stride = _PATH_STRIDE
+        while reached < 1:
+            share = min(reached + stride, 1)
+            self.n = few ** (1 - share) * counts**share
+            try:
+                state = self._converge(state, _CLOSE)
+                reached = share
+            except InputError:
+                stride /= 2
+                if stride < _SMALLEST_PATH_STRIDE:
+                    raise
+        return state
 
     def with_other_nodes(self, state: Array) -> Array:
         self._use_nodes(1)
@@ -147,6 +182,8 @@ class System:
         system = np.block([[np.eye(K * m) + mixing @ J, -each.T], [each @ J, np.zeros((m, m))]])
         target = np.append(mixing @ self.U.ravel() - logits.ravel(), self.U.sum(axis=0))
         row_sizes = np.abs(system).max(axis=1)
+        if not np.all((row_sizes > 0) & np.isfinite(row_sizes)):
+            return np.full(len(state), np.nan)
         step_and_intercepts = np.linalg.lstsq(system / row_sizes[:, None], target / row_sizes)[0]
         step = step_and_intercepts[:-m]
         step /= max(1, np.abs(step).max() / np.sqrt(4 + np.trace(Q)))

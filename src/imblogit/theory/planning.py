@@ -11,6 +11,9 @@ from imblogit.core.arrays import Array, Numbers
 from imblogit.theory.arguments import checked
 from imblogit.theory.separable import max_margin
 
+# A fit needs this many rows of each class to set its intercept by leaving one out.
+_FEWEST_OF_A_CLASS = 3
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -34,7 +37,7 @@ class Plan:
 def plan(pi: ArrayLike, mu: ArrayLike, dim: ArrayLike, target_error: ArrayLike) -> Plan:
     """Find the sample sizes at which the limiting balanced error [1]_ meets a target.
 
-    Each rule has its best intercept.
+    Each rule has its best intercept, and at least 3 rows of the minority.
 
     Parameters
     ----------
@@ -76,8 +79,10 @@ def plan(pi: ArrayLike, mu: ArrayLike, dim: ArrayLike, target_error: ArrayLike) 
 
     root = find_root(excess, (np.log(delta) - 1, np.log(delta) + 60), args=(pi, mu, rho))
     reached = np.abs(root.f_x) < 1e-9
+    fewest = np.ceil(_FEWEST_OF_A_CLASS / np.minimum(pi, 1 - pi))
+    for_max_margin = np.maximum(np.ceil(dim * np.exp(root.x)), fewest)
     return Plan(
-        max_margin=np.where(possible & reached, np.ceil(dim * np.exp(root.x)), np.inf)[()],
-        mean_difference=np.where(possible, np.ceil(dim * delta), np.inf)[()],
+        max_margin=np.where(possible & reached, for_max_margin, np.inf)[()],
+        mean_difference=np.where(possible, np.maximum(np.ceil(dim * delta), fewest), np.inf)[()],
         bayes_error=ndtr(-mu),
     )

@@ -189,7 +189,8 @@ def _geometry(gap: Array, covariances: Sequence[ArrayLike]) -> Geometry:
     given = [checked(covariances=each)[0] for each in covariances]
     if any(each.shape not in ((), (d,), (d, d)) for each in given):
         raise InputError(f"A covariance must be a number, or have the shape ({d},) or ({d}, {d}).")
-    if any(each.ndim == 2 and np.count_nonzero(each) > d for each in given):
+    matrices = [each for each in given if each.ndim == 2]
+    if any(np.count_nonzero(each) > np.count_nonzero(each.diagonal()) for each in matrices):
         both = np.array([each if each.ndim == 2 else each * np.eye(d) for each in given])
         geometry: Geometry = Matrices(both, gap)
         values = np.linalg.eigvalsh(both) if np.allclose(both, both.mT) else -np.ones((2, 1))
