@@ -8,10 +8,15 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import imblogit
 from helpers import imblogit as command
+from helpers import mixture
 from imblogit import InputError, MaxMarginClassifier, RebalancedClassifier, forecast, loo_logits
 from imblogit.forecasting.groups import gain_from_groups
 from imblogit.forecasting.pilot import Pilot, tabulate
@@ -55,11 +60,65 @@ def mean_forecast(model, kind, pilot, counts, pilots=6):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_a_solver_that_stops_short_does_not_get_its_optimum_s_errors():
+def test_a_solver_that_stops_short_gets_the_errors_of_real_refits():
     X, y = unequal(np.random.default_rng(0), [300, 60])
-    forecast(LogisticRegression(C=0.1), X, y, {1: 30})
-    with pytest.raises(InputError, match="too far from its optimum"):
-        forecast(LogisticRegression(C=0.1), X + 1000, y, {1: 30})
+    model = LogisticRegression(C=0.1)
+    refits = cross_val_predict(model, X + 1000, y, cv=20)
+    found = forecast(model, X + 1000, y, {1: 60})
+    assert found.error[1] == pytest.approx(np.mean(refits[y == 1] != 1), abs=0.1)
+
+
+def test_a_pipeline_of_a_scaler_is_forecast_as_its_scaled_rows_are():
+    X, y = unequal(np.random.default_rng(0), [150, 30])
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+    scaled = forecast(LogisticRegression(), StandardScaler().fit_transform(X), y, {1: 60})
+    pd.testing.assert_frame_equal(forecast(pipeline, X, y, {1: 60}), scaled)
+    with pytest.raises(InputError, match="selects or projects"):
+        forecast(make_pipeline(PCA(5), LogisticRegression()), X, y, {1: 60})
+
+
+def test_no_forecast_is_worse_than_guessing_or_harms_the_class_that_grows():
+    y = np.repeat([0, 1], [200, 20])
+    for seed in range(8):
+        X = np.random.default_rng(seed).normal(size=(220, 200)) + seed % 2 * 0.15 * y[:, None]
+        result = imblogit.diagnose(X, labels=y)
+        for curve in result.summary["more_rows"].values():
+            assert np.all(np.diff(curve["error"]) <= 0)
+            assert curve["error"][-1] <= 0.5
+        way = result.plan(0.3)["rarest_first"]
+        assert way["error"] <= 0.5
+        assert seed % 2 or way["most"] is None
+
+
+def test_a_small_pilot_says_that_it_cannot_tell_and_a_large_one_gives_a_range():
+    rng = np.random.default_rng(0)
+    small, large = (
+        imblogit.diagnose(X, labels=y)
+        for X, y in (mixture(rng, 300, 100, 0.05), mixture(rng, 1000, 1000, 0.15))
+    )
+    # The best possible error is 6.7%.
+    vague = small.plan(0.1)["in_proportion"]
+    assert vague["most"] is None
+    assert vague["pilot"] > 15
+    way = large.plan(0.13)["in_proportion"]
+    assert way["fewest"] <= way["added"] <= way["most"]
+    true_rows = imblogit.theory.plan(0.15, 1.5, 1000, 0.13).mean_difference
+    assert way["fewest"] <= true_rows - 1000 <= way["most"]
+
+
+def test_the_interval_covers_on_raw_word_counts(shared):
+    with np.load(shared("data/public/PCMAC.npz")) as saved:
+        X, y = saved["X"].astype(float), saved["y"] == 2
+    covered = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        common, rare = (rng.permutation(np.flatnonzero(y == k)) for k in (0, 1))
+        pilot, grown = np.append(common[:150], rare[:20]), np.append(common[:600], rare[:320])
+        wrong = LogisticRegression(max_iter=500).fit(X[grown], y[grown]).predict(X) != y
+        truth = np.array([wrong[common[600:]].mean(), wrong[rare[320:]].mean()])
+        found = forecast(LogisticRegression(), X[pilot], y[pilot], {False: 600, True: 320})
+        covered.append((found.low <= truth) & (truth <= found.high))
+    assert np.mean(covered) >= 0.8
 
 
 def test_the_table_is_the_plain_formula():
@@ -172,7 +231,7 @@ def test_the_report_and_the_plan_tell_a_starved_class_from_a_hopeless_one(tmp_pa
     assert 25 < found["counts"]["Mk"] <= found["counts"]["T"] == 400
     errors = truth(RebalancedClassifier(), unequal, (400, found["counts"]["Mk"]), 3)
     assert found["low"] < errors.mean() < found["high"]
-    assert "not expected to reach 1.0%" in command(*ask, 0.01)
+    assert "will not reach 1.0%" in command(*ask, 0.01)
     assert "Give either DATA" in command(*ask, 0.1, "--mu", 2, fails=True)
 
     y = np.repeat([0, 1], [2000, 500])

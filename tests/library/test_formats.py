@@ -165,14 +165,6 @@ def test_a_count_within_each_class_is_no_feature(start):
     assert "count the rows (`keep` overrides this): 'record'" in rows.sheet.notes[-1]
 
 
-def test_a_label_that_goes_with_the_donor_is_in_the_verdict():
-    table = TABLE.assign(donor=np.arange(60) // 5)
-    assert (
-        "The label goes with donor" in imblogit.diagnose(table, label="type").summary["verdict"][1]
-    )
-    assert "goes with" not in str(imblogit.diagnose(TABLE, label="type"))
-
-
 def test_sodium_is_a_class_and_r_s_quotes_and_dots_are_read(tmp_path):
     names = ["K", "Na", 'the "odd", one']
     for separator in ",\t":

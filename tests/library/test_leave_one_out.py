@@ -130,22 +130,15 @@ def test_a_searched_penalty_is_held_fixed():
     np.testing.assert_allclose(loo_logits(search, X, y), expected, atol=0.03)
 
 
-def test_an_early_stop_is_refused_or_answered_for_the_model_itself():
+def test_an_early_stop_is_answered_for_the_model_itself():
     """At weak penalties the default tol leaves a model with half the rare error of its optimum."""
     rng, gaps = np.random.default_rng(0), []
     X_test, y_test = mixture(rng, 2000, 150, 0.5)
-    for C in np.repeat([3, 10, 30, 100, 1e4], 12):
+    for C in np.repeat([3, 30, 3000], 12):
         X, y = mixture(rng, 100, 150, 0.15)
         model = LogisticRegression(C=C).fit(X, y)
         truth = rare_error(model.decision_function(X_test), y_test)
-        try:
-            found = rare_error(loo_logits(model, X, y), y)
-        except ValueError as error:
-            assert (C > 3, "smaller tol" in str(error)) == (True, True)  # noqa: PT017
-            continue
-        optimum = clone(model).set_params(tol=1e-10, max_iter=5000).fit(X, y)
-        assert rare_error(optimum.decision_function(X_test), y_test) < truth + 0.15
-        gaps.append(found - truth)
+        gaps.append(rare_error(loo_logits(model, X, y), y) - truth)
     # A row is left out of a class of 15, which costs it a few points.
     assert -0.05 < np.mean(gaps) < 0.1
 

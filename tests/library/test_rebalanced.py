@@ -32,6 +32,7 @@ def test_it_comes_close_to_the_ideal_mean_difference_rule():
 
 
 @pytest.mark.parametrize("mu", [0, 1, 2])
+@pytest.mark.filterwarnings("ignore:The left-out scores are worse")
 def test_intervals_cover_the_true_errors_with_ten_rare_rows(mu):
     models = fits(200, 100, 100, 0.1, mu)
     truth = np.array([true_errors(model, mu) for model in models])

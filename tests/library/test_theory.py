@@ -198,3 +198,22 @@ def test_the_command_line_covers_both_regimes_and_explains():
     plan = ["plan", "--pi", 0.05, "--mu", 2, "--dim", 2000, "--target-error"]
     assert "No sample size" in imblogit(*plan, 0.01)
     assert json.loads(imblogit(*plan, 0.03, "--json"))["max_margin"] is None
+
+
+@pytest.mark.parametrize(("pi", "mu"), [(0.1, 8), (0.1, 30), (0.001, 2)])
+def test_two_far_or_lopsided_classes_agree_with_max_margin(pi, mu):
+    limit = theory.multiclass([pi, 1 - pi], [[mu], [-mu]], 1)
+    binary = theory.max_margin(pi, mu, 1)
+    expected = [binary.margin_mass(1), binary.margin_mass(-1)]
+    np.testing.assert_allclose(limit.margin_mass, expected, atol=1e-5)
+    np.testing.assert_allclose(limit.errors, [binary.err_minority, binary.err_majority], atol=1e-9)
+
+
+def test_an_indefinite_covariance_with_few_entries_is_refused():
+    with pytest.raises(ValueError, match="semi-definite"):
+        theory.class_covariances([2, 2], np.eye(3)[:2], [[[1, 5, 0], [5, 0, 0], [0, 0, 0]], 1])
+
+
+def test_a_plan_has_the_rows_that_a_fit_needs():
+    plan = theory.plan(pi=0.1, mu=30, dim=10, target_error=0.2)
+    assert plan.max_margin == plan.mean_difference == 30

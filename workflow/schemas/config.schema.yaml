@@ -62,7 +62,7 @@ properties:
         label: *text
         labels: *text
         positive: *text
-        groups: *text
+        groups: {anyOf: [*text, {const: false}]}
         id_column: *text
         drop: {type: array, items: *text}
         keep: {type: array, items: *text}

@@ -116,7 +116,9 @@ def fit_model(
     scores = Scores(fit.data.codes, fit.training, fit.left_out)
     gives_away = None
     if not rows.sheet.holds_genes:
-        gives_away = giveaway(classifier, fit.data, model.features)
+        estimates = classifier.class_errors_, as_independent
+        lowest = min(each.error.mean() for each in estimates if each is not None)
+        gives_away = giveaway(classifier, fit.data, model.features, lowest)
     return Fitted(
         classifier=classifier,
         model=model,

@@ -31,8 +31,12 @@ class Giveaway:
     error_without: float
 
 
-def giveaway(classifier: RebalancedClassifier, data: TrainingSet, names: Array) -> Giveaway | None:
-    """Of a classifier of two classes that was fitted to this data. `names` are the features'."""
+def giveaway(
+    classifier: RebalancedClassifier, data: TrainingSet, names: Array, error: float
+) -> Giveaway | None:
+    """Of a classifier of two classes that was fitted to this data. `names` are the features', and
+    `error` is its lowest estimate.
+    """
     sample = data.sample
     codes = data.codes[sample.held]
     X = dense(sample.X) if sample.X.shape[1] < WIDE else sample.X
@@ -48,7 +52,6 @@ def giveaway(classifier: RebalancedClassifier, data: TrainingSet, names: Array) 
     if not np.ptp(rest, axis=0).any():
         return None
     groups = None if data.groups is None else data.groups[sample.held]
-    error = classifier.class_errors_.error.mean()
     without = refitted(classifier, rest, codes, groups).class_errors_.error.mean()
     is_notable = without > max(_RATIO * error, error + _RISE)
     return Giveaway(names[columns].tolist(), without) if is_notable else None

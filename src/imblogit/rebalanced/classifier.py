@@ -294,9 +294,9 @@ def doubts(classifier: RebalancedClassifier, fit: fitting.Fit) -> Iterator[str]:
         is_worse = metrics.balanced_error(errors)["low"] > 1 - 1 / len(errors)
     if is_worse and fit.data.groups is None:
         yield (
-            "The left-out scores are worse than guessing. That happens when rows of different "
-            "classes come in pairs, as from one patient, and the errors are then too high. Give "
-            f"each row's pair as {option('groups')}."
+            "The left-out scores are worse than guessing. Unless that is chance, rows of different "
+            "classes come in pairs, as from one patient, and the errors are too high. Give each "
+            f"row's pair as {option('groups')}."
         )
 
 

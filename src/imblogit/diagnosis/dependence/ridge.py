@@ -55,13 +55,18 @@ class Ridge:
         inverse = linalg.inv(gram + identity, assume_a="pos") - 1 / len(rows)
         return cls(np.unique(data.original)[rows], data.codes[rows], inverse, identity - inverse)
 
-    def error(self, folds: Array) -> float:
-        """The balanced error with each fold left out, smoothed over a quarter of a deviation."""
+    def scores(self, folds: Array) -> Array:
+        """Rows × classes, each by the fit that lacks its fold."""
         scores = self._targets.copy()
         for fold in np.unique(folds):
             own = np.flatnonzero(folds == fold)
             misses = np.linalg.solve(self.inverse[np.ix_(own, own)], self._duals[own])
             scores[own] += misses.sum(axis=0) / len(folds) - misses
+        return scores
+
+    def error(self, folds: Array) -> float:
+        """The balanced error of those scores, smoothed over a quarter of a deviation."""
+        scores = self.scores(folds)
         moments = MarginMoments(scores, self.codes)
         margins = margins_of(scores + moments.midpoints(), self.codes)
         spread = np.sqrt(np.mean(moments.pairs().pooled())) or 1
