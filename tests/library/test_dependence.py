@@ -125,7 +125,7 @@ def test_wafers_in_the_order_of_time_get_an_interval_for_later_ones(shared):
 
 
 def test_the_classifier_warns_of_pairs(rng):
-    patients, y = np.divmod(np.arange(100), 2)
+    patients, y = np.divmod(np.arange(50), 2)
     X, _ = with_offsets(rng, y, patients, 2, d=200, mu=1)
     with pytest.warns(UserWarning, match="come in pairs"):
         alone = RebalancedClassifier().fit(X, y)

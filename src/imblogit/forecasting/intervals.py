@@ -13,8 +13,8 @@ from imblogit.metrics.errors import jeffreys_interval
 # in doubt by this share of itself, and a rival of N rows moves the boundary by this over √N.
 CHANGE_DOUBT = 0.2
 RIVAL_DOUBT = 1.2
-# Among rows of very unequal length, such as word counts, a few long ones decide the fit, and a pilot
-# has not met them. The doubt is this, times their unevenness and the logarithm of the growth.
+# Among rows of very unequal length, such as word counts, a few long ones decide the fit, and a
+# pilot has not met them. The doubt is this, times their unevenness and the log of the growth.
 UNEVEN_DOUBT = 0.6
 
 

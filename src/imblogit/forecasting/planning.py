@@ -78,7 +78,7 @@ def _search(
 
 
 def _pilot(best: dict[str, float], target: float, rare_rows: int) -> int:
-    """The rare rows at which the interval of the best error, which narrows as 1 / √n, would tell."""
+    """The rare rows at which the best error's interval, which narrows as 1 / √n, would tell."""
     gap = max(abs(best["error"] - target), _FINEST_GAP)
     reach = best["high"] - best["error"] if best["error"] <= target else best["error"] - best["low"]
     return math.ceil(rare_rows * max((reach / gap) ** 2, 2))

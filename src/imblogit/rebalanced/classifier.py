@@ -285,8 +285,8 @@ def doubts(classifier: RebalancedClassifier, fit: fitting.Fit) -> Iterator[str]:
         if limit and (rows + 1) * limit < 1 - 1e-9:
             yield (
                 f"The {rows:,} rows of class {name} are too few to hold its error to "
-                f"{percent(limit)}, which takes {math.ceil(1 / limit - 1 - 1e-9):,}. They only show "
-                f"that it is under {percent(errors.high[name])}."
+                f"{percent(limit)}, which takes {math.ceil(1 / limit - 1 - 1e-9):,}. They only "
+                f"show that it is under {percent(errors.high[name])}."
             )
     if len(errors) == 2:
         is_worse = classifier.class_scores_.auc_high.iloc[0] < 0.5
