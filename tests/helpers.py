@@ -12,7 +12,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from imblogit.cli import main
-from imblogit.readers import labelled
+from imblogit.diagnosis.reading import Selection, read_training
 from imblogit.readers.sheet import Layout
 
 ROOT = Path(__file__).parents[1]
@@ -47,11 +47,10 @@ def python(code, **environment):
     return run.stdout
 
 
-def read_labelled(data, *, label, drop=(), keep=(), **options):
+def read_labelled(data, **options):
     """As `diagnose` reads its data."""
     layout = Layout(**{key: options.pop(key) for key in vars(Layout()).keys() & options.keys()})
-    rows = labelled.read_labelled(data, layout, label=label, not_ids=keep, **options)
-    return labelled.with_all_features(rows, [label, options.get("groups")], drop, keep)
+    return read_training(data, Selection(layout, **options)).rows
 
 
 def write_archive(path, files):

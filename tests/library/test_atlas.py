@@ -15,6 +15,7 @@ import pytest
 from distributed import Client, LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
+from joblib import Parallel, delayed, parallel_config
 from scipy import sparse
 
 import imblogit
@@ -253,6 +254,28 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(atlas, tmp_p
     np.testing.assert_allclose(*(fit.loo_decision_ for fit in fits), atol=1e-6)
     predicted = pd.read_parquet(tmp_path / "p.parquet").set_index("id")
     pd.testing.assert_frame_equal(predicted, expected.model.predict(path), atol=1e-7)
+
+
+@pytest.mark.usefixtures("small_limits")
+def test_fits_within_dask_s_tasks_do_not_wait_for_further_tasks():
+    X, y = mixture(np.random.default_rng(0), 20_000, 4)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster,
+        Client(cluster),
+        parallel_config("dask"),
+    ):
+        jobs = (delayed(RebalancedClassifier().fit)(X[rows::2], y[rows::2]) for rows in (0, 1))
+        fits = Parallel(-1, timeout=120)(jobs)
+    np.testing.assert_allclose(
+        fits[0].coef_, RebalancedClassifier().fit(X[::2], y[::2]).coef_, 1e-4
+    )
+
+
+def test_a_task_is_given_one_large_chunk_of_a_dask_array():
+    X = da.zeros((8 * 8192, 1024), chunks=(8192, 1024))
+    blocks_by_task = list(Rows.of(X).parts("Counting", len, list))
+    assert [sum(blocks) for blocks in blocks_by_task] == [8192] * 8
 
 
 def test_too_many_classes_are_refused_at_once():

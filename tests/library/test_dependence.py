@@ -44,7 +44,7 @@ def summary(rows, **options):
 
 def ridge_of(X, codes):
     data = TrainingSet.of(Rows.of(X), codes, None, np.unique(codes))
-    return Ridge.of(data), scaled_rows(data)[1]
+    return Ridge.of(data, np.ones(X.shape[1], bool)), scaled_rows(data)[1]
 
 
 @pytest.mark.parametrize("name", SIMULATED)

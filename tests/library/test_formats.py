@@ -130,7 +130,7 @@ def test_a_header_never_stands_in_for_a_missing_label(tmp_path):
     rows = read_labelled(
         tmp_path / "X.npy", label=None, labels=tmp_path / "y.txt", labels_header=False
     )
-    assert rows.labels[0] == "type"
+    assert "fewer than 3 rows: 'type'" in " ".join(rows.sheet.notes)
     (tmp_path / "y.txt").write_text("\n")
     with pytest.raises(InputError, match=r"y\.txt is empty"):
         read_labelled(tmp_path / "X.npy", label=None, labels=tmp_path / "y.txt")

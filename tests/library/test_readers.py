@@ -137,8 +137,7 @@ def with_cell(value):
     ("text", "message"),
     [
         (with_cell("oops").to_csv(index=False), r"row 5 \('cell004'\), column 'CD8A' holds 'oops'"),
-        (with_cell("NA").to_csv(index=False), r"row 5 .* 'CD8A' is empty or NaN"),
-        (with_cell("").to_csv(index=False), r"row 5 .* 'CD8A' is empty or NaN"),
+        ("a;b;type\n" + "1.550;0,5;x\n950;0,2;y\n" * 5, "point in '1.550' may mark decimals"),
         (with_cell("inf").to_csv(index=False), r"row 5 .* 'CD8A' is infinite"),
         (CLEAN.replace("CD8A", "CD3E"), "1 feature names are duplicated: 'CD3E'"),
         (CLEAN.replace("type", "typo"), "no column 'type'. Did you mean 'typo'"),
@@ -146,7 +145,7 @@ def with_cell(value):
         ("a\ttype\n" + "1,234\tx\n" * 9, "decimals or thousands"),
         ("", "is empty"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_bad_table_names_the_cause(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from imblogit.annotation.conversion import Converted, converted
+from imblogit.annotation.conversion import Converted, completed, converted
 from imblogit.annotation.findings import Examiner, Scored
 from imblogit.annotation.mixture.laws import Laws, LawsByDepth
 from imblogit.annotation.mixture.sample import SampleModel
@@ -16,6 +16,7 @@ from imblogit.annotation.prediction import Prediction, Prevalence, Settings, pre
 from imblogit.annotation.samples import Samples
 from imblogit.annotation.training_record import TrainingRecord
 from imblogit.core.arrays import Array, Matrix
+from imblogit.preprocessing.encoding import Encoding
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.sheet import Sheet, with_text_keys
 from imblogit.rebalanced.decisions import checked_shares
@@ -29,6 +30,7 @@ _BEYOND_CHANCE = 3
 
 @dataclass(frozen=True, repr=False)
 class Annotator(Model):
+    encoding: Encoding
     preprocessing: Preprocessing
     record: TrainingRecord
 
@@ -75,7 +77,10 @@ class Annotator(Model):
 
     def _converted(self, sheet: Sheet, adapt: bool) -> tuple[Converted, LawsByDepth]:
         steps = self.preprocessing
-        new = converted(sheet, self.source, steps, self.linear, self.record.reference, adapt)
+        sheet, columns = completed(sheet, self.source, self.encoding, steps)
+        new = converted(
+            sheet, columns, self.source, steps, self.linear, self.record.reference, adapt
+        )
         by_depth = LawsByDepth(self.linear, self.record, new.present, bool(steps.base))
         if by_depth.at(0).signal < _LEAST_SIGNAL:
             raise self.source.lacking(new.sheet, steps.used, new.columns)

@@ -7,8 +7,10 @@ import numpy as np
 from imblogit.annotation.reference import Reference
 from imblogit.annotation.source import Source
 from imblogit.core.arrays import Array, Matrix
+from imblogit.core.errors import InputError
 from imblogit.core.matrices import values_of, with_values
 from imblogit.core.rows import Rows
+from imblogit.preprocessing.encoding import Encoding, filled
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.matching import matched
 from imblogit.readers.sheet import Sheet
@@ -39,8 +41,26 @@ class Converted:
     sample: Matrix
 
 
+def completed(
+    sheet: Sheet, source: Source, encoding: Encoding, steps: Preprocessing
+) -> tuple[Sheet, Array]:
+    """The checked sheet without gaps, and each training feature's column in it, or −1."""
+    sheet, columns = matched(encoding.expanded(sheet), source.namings)
+    if columns.max() < 0:
+        raise source.lacking(sheet, steps.used, columns)
+    fills = np.full(len(sheet.features), np.nan)
+    # Counts may be on another scale than the training data's, so they get their own medians.
+    if len(encoding.fills) and not steps.base:
+        fills[columns[columns >= 0]] = encoding.fills[columns >= 0]
+    sheet = filled(sheet, fills).checked()
+    if steps.base and not sheet.surveyed.high:
+        raise InputError(f"{sheet.path} has no counts: every value is 0.")
+    return sheet, columns
+
+
 def converted(
     sheet: Sheet,
+    columns: Array,
     source: Source,
     steps: Preprocessing,
     linear: LinearModel,
@@ -48,7 +68,6 @@ def converted(
     adapt: bool,
 ) -> Converted:
     """Unless it may `adapt` to the data, only padding that is plain to see counts as missing."""
-    sheet, columns = matched(sheet, source.namings)
     new = _converted(sheet, _without_filtered(sheet, columns), source, steps)
     if not steps.base:
         return new

@@ -21,7 +21,27 @@ from imblogit.readers.sheet import Sheet
 from imblogit.rebalanced.linear_model import LinearModel
 
 
-def from_format_3(saved: dict[str, Array]) -> dict[str, Array]:
+def migrated(saved: dict[str, Array]) -> dict[str, Array]:
+    """From format 3 or later to the present one."""
+    if saved["format"] <= 3:
+        saved = _from_format_3(saved)
+    if saved["format"] <= 4:
+        saved = _from_format_4(saved)
+    return saved
+
+
+def _from_format_4(saved: dict[str, Array]) -> dict[str, Array]:
+    """It has no categories and no medians. Values that were taken as they came have their means."""
+    fills = np.empty(0)
+    if not saved["base"]:
+        fills = np.full(len(saved["features"]), np.nan)
+        means = np.average(saved["class_means"], axis=0, weights=saved["class_counts"])
+        fills[saved["used"]] = means
+    nothing = np.empty(0, str)
+    return saved | {"encoded_columns": nothing, "encoded_levels": nothing, "fills": fills}
+
+
+def _from_format_3(saved: dict[str, Array]) -> dict[str, Array]:
     """It has no thinned cells, and does not know its labels' type."""
     no_moments = np.empty((0, *saved["class_means"].shape))
     return saved | {
@@ -84,6 +104,7 @@ class EarlyModel(Model):
         needed = np.arange(len(columns)) if self.normalise else self.used
         if np.any(columns[needed] < 0):
             raise self.source.lacking(sheet, needed, columns)
+        sheet = sheet.checked()
         self._check_alike(sheet, columns[needed])
 
         X = Rows.of(sheet.X).then(self._conversion(sheet, columns), len(self.used))

@@ -1,6 +1,6 @@
 """Where a model's training data kept things, and so where new data is expected to keep them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,8 +34,8 @@ class Source:
     any_counts: bool
     label_type: str = "str"
 
-    def names(self) -> set[str]:
-        return {name for naming in self.namings for name in naming}
+    def names(self) -> Collection[str]:
+        return dict.fromkeys(name for naming in self.namings for name in naming).keys()
 
     def layout(self, given: Layout) -> Layout:
         return replace(given, usual_matrix=self.matrix, any_counts=self.any_counts)

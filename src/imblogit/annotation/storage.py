@@ -9,7 +9,7 @@ import numpy as np
 from imblogit.annotation.annotator import Annotator
 from imblogit.annotation.limits import NoveltyLimits
 from imblogit.annotation.model import Model
-from imblogit.annotation.old_formats import EarlyModel, from_format_3
+from imblogit.annotation.old_formats import EarlyModel, migrated
 from imblogit.annotation.reference import Reference
 from imblogit.annotation.source import Source
 from imblogit.annotation.thinning import Thinned
@@ -18,26 +18,30 @@ from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
 from imblogit.core.files import reading
 from imblogit.estimators.linear import rows_by_class, stored_rows
+from imblogit.preprocessing.encoding import Encoding
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.rebalanced.decisions import OBJECTIVES
 from imblogit.rebalanced.linear_model import LinearModel
 
-FORMAT = 4
+FORMAT = 5
 # The entries that hold each part's fields, in the order of those.
 _ENTRIES: dict[type, list[str]] = {
     Preprocessing: ["used", "base", "profile", "one_total", "whole", "signed", "genes", "size"],
+    Encoding: ["encoded_columns", "encoded_levels", "fills"],
     Reference: ["class_counts", "class_means", "class_variances", "class_factors"],
     NoveltyLimits: ["own_limit", "shared_limit", "fewest_nonzero", "pool"],
     LeftOutRecord: ["left_out_logits", "left_out_codes", "left_out_errors", "left_out_n_eff"],
     Thinned: ["class_detected", "thinned_means", "thinned_variances", "thinned_logits"],
 }
 # The axes of each array: K classes, S scores, O objectives, d used features, D features in all,
-# a other namings, r factors, n rows and L levels of depth.
+# a other namings, e added features, r factors, n rows and L levels of depth.
 _AXES = {
     "classes": "K",
     "features": "D",
     "other_names": "aD",
     "used": "d",
+    "encoded_columns": "e",
+    "encoded_levels": "e",
     "coef": "Sd",
     "intercept": "S",
     "probability_offset": "K",
@@ -84,7 +88,8 @@ def save(model: Annotator, path: Path) -> None:
         "objective_shifts": [linear.shifts[name] - linear.own_shift for name in OBJECTIVES],
         "risks": [limit or 0.0 for limit in record.error_limits],
     }
-    parts = model.preprocessing, record.reference, record.novelty, record.left_out, record.thinned
+    parts: list[Any] = [model.encoding, model.preprocessing]
+    parts += [record.reference, record.novelty, record.left_out, record.thinned]
     for part in parts:
         values = (getattr(part, field.name) for field in fields(part))
         arrays.update(zip(_ENTRIES[type(part)], values, strict=True))
@@ -122,7 +127,7 @@ def load(path: str | Path) -> Model:
                 raise InputError("it is damaged: its arrays do not fit together")
             if saved["format"] < 3:
                 return EarlyModel.of(saved)
-            return _annotator(from_format_3(saved) if saved["format"] == 3 else saved)
+            return _annotator(migrated(saved))
         except KeyError as error:
             raise InputError(f"it lacks the entry {error}") from None
 
@@ -155,7 +160,8 @@ def _annotator(saved: dict[str, Array]) -> Annotator:
         thinned=part(Thinned),
         error_limits=tuple(saved["risks"]),
     )
-    return Annotator(saved["classes"].astype(object), source, linear, part(Preprocessing), record)
+    classes = saved["classes"].astype(object)
+    return Annotator(classes, source, linear, part(Encoding), part(Preprocessing), record)
 
 
 def _fits_together(saved: dict[str, Array]) -> bool:
@@ -171,5 +177,7 @@ def _fits_together(saved: dict[str, Array]) -> bool:
         # That limit is infinite if there were too few rows to set it.
         if array.dtype.kind == "f" and name != "shared_limit" and not np.isfinite(array).all():
             return False
+    if saved.get("fills", np.empty(0)).shape not in ((0,), saved["features"].shape):
+        return False
     used = saved["used"]
     return bool(saved["format"] >= 1 and 0 <= used.min() <= used.max() < len(saved["features"]))

@@ -33,10 +33,18 @@ def together(*jobs: Callable[[], Any]) -> list[Any]:
 
 
 def active_client() -> Any:
-    """Whoever has a Dask client has imported its module, so nobody else pays for that."""
-    if distributed := sys.modules.get("distributed"):
-        with suppress(ValueError):
-            return distributed.default_client()
+    """Whoever has a Dask client has imported its module, so nobody else pays for that.
+
+    Within a task there is none: tasks that all wait for further tasks leave no thread to run those.
+    """
+    distributed = sys.modules.get("distributed")
+    if distributed is None:
+        return None
+    with suppress(ValueError):
+        distributed.get_worker()
+        return None
+    with suppress(ValueError):
+        return distributed.default_client()
     return None
 
 

@@ -13,10 +13,12 @@ from tqdm import tqdm
 
 from imblogit.core import executors, memory
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import block_rows
+from imblogit.core.matrices import BLOCK_ENTRIES, block_rows
 
 # A cluster's task has this many blocks. Sums are grouped alike without one, so they round alike.
 _BLOCKS_IN_A_PART = 16
+# Of a Dask array it holds this many at once, which is 64 MB, or else one chunk.
+_BLOCKS_AT_ONCE = 4
 _LAZY_LIBRARIES = "dask", "h5py", "zarr", "anndata", "imblogit"
 
 
@@ -116,7 +118,8 @@ class Rows:
         for (a, b), (i, j) in zip(pairwise(self.edges), pairwise(starts), strict=True):
             if j > i:
                 pieces.append((slice(a, b), self.kept[i:j] - a, [each[i:j] for each in by_row]))
-        runs = [pieces[i : i + _BLOCKS_IN_A_PART] for i in range(0, len(pieces), _BLOCKS_IN_A_PART)]
+        size = self._pieces_in_a_part()
+        runs = [pieces[i : i + size] for i in range(0, len(pieces), size)]
         work = partial(_work, self.steps, function)
         look: Any = {"unit": " rows", "unit_scale": True, "leave": False, "disable": None}
         with tqdm(desc=doing, total=len(self.kept), delay=1, **look) as progress:
@@ -134,6 +137,13 @@ class Rows:
             for run in runs:
                 results = executors.on_threads(lambda p: work(self._cut(p[0]), *p[1:]), run)
                 yield combine(chain.from_iterable(counted(results, [[piece] for piece in run])))
+
+    def _pieces_in_a_part(self) -> int:
+        """A task reads a file's pieces one by one, but is given a Dask array's all at once."""
+        if not hasattr(self.source, "compute"):
+            return _BLOCKS_IN_A_PART
+        largest = np.diff(self.edges).max() * self.entries_per_row
+        return int(np.clip(_BLOCKS_AT_ONCE * BLOCK_ENTRIES / largest, 1, _BLOCKS_IN_A_PART))
 
     def _cut(self, span: slice) -> Any:
         """A file's rows are read where they are needed, and so are a Dask array's."""

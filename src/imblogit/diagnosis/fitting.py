@@ -99,7 +99,7 @@ def fit_model(
     are_counts = bool(preprocessing.base)
     if are_counts and not isinstance(rows.sheet.X, Rows):
         refuse_oversampled(rows.sheet.X[:, preprocessing.used], pd.factorize(rows.labels)[0])
-    fit, dependence, as_independent = _fit(data, classifier, X)
+    fit, dependence, as_independent = _fit(data, classifier, X, preprocessing.used)
     record, forecast, group_gain = together(
         partial(TrainingRecord.of, fit, classifier.effective_rows_, preprocessing.base),
         partial(_forecast, classifier, fit),
@@ -112,7 +112,7 @@ def fit_model(
         any_counts=are_counts,
         label_type=rows.label_type,
     )
-    model = Annotator(classifier.classes_, source, fit.model, preprocessing, record)
+    model = Annotator(classifier.classes_, source, fit.model, data.encoding, preprocessing, record)
     scores = Scores(fit.data.codes, fit.training, fit.left_out)
     gives_away = None
     if not rows.sheet.holds_genes:
@@ -136,7 +136,7 @@ def fit_model(
 
 
 def _fit(
-    data: TrainingData, classifier: RebalancedClassifier, X: Rows
+    data: TrainingData, classifier: RebalancedClassifier, X: Rows, used: Array
 ) -> tuple[Fit, Dependence, pd.DataFrame | None]:
     """With the user's groups, or else with any that the rows show and the errors without those."""
     rows = data.rows
@@ -144,8 +144,10 @@ def _fit(
     dependence = NO_DEPENDENCE
     if data.selection.groups is not False:
         codes = pd.Index(classifier.classes_).get_indexer(rows.labels)
+        # The rows of a category share its features, which says nothing about their being related.
+        measured = used < len(rows.sheet.features) - data.encoding.category_features
         candidates = groupings(rows, data.selection.label)
-        dependence = search(candidates, training, codes, choose=rows.groups is None)
+        dependence = search(candidates, training, codes, measured, choose=rows.groups is None)
     if dependence.groups is None:
         return fit_to(classifier, training), dependence, None
 

@@ -18,6 +18,8 @@ _CHANCE = 1e-3
 # With more such columns, or more than this share of all, the classes simply differ.
 _MOST_COLUMNS = 8
 _MOST_SHARE = 0.5
+# A wider table comes from an instrument, and not from records.
+_MOST_FEATURES = 5000
 # The marked rows are together this share of their class.
 _LEAST_MARKED = 0.8
 # Without the columns the error is this many times as high, and this much higher.
@@ -40,7 +42,7 @@ def giveaway(
     sample = data.sample
     codes = data.codes[sample.held]
     X = dense(sample.X) if sample.X.shape[1] < WIDE else sample.X
-    if codes.max() > 1 or not isinstance(X, np.ndarray):
+    if codes.max() > 1 or not isinstance(X, np.ndarray) or X.shape[1] > _MOST_FEATURES:
         return None
     most = min(_MOST_COLUMNS, _MOST_SHARE * X.shape[1])
     marks = max((_marks(X, codes == code) for code in (0, 1)), key=_marked_share)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from imblogit.annotation.source import Source
 from imblogit.diagnosis import targets
+from imblogit.preprocessing.encoding import Encoding
 from imblogit.readers.formats import as_path
-from imblogit.readers.labelled import Labelled, read_labelled, with_all_features
+from imblogit.readers.labelled import Labelled, possible_ids, read_labelled, with_all_features
 from imblogit.readers.sheet import Layout
 
 
@@ -41,6 +42,7 @@ class TrainingData:
     name: str
     selection: Selection
     rows: Labelled
+    encoding: Encoding
     positive: str | None
     has_rest: bool
 
@@ -71,9 +73,11 @@ def read_training(data: Any, selection: Selection) -> TrainingData:
         selection.label,
         selection.groups if isinstance(selection.groups, str) else None,
     ]
-    rows = with_all_features(rows, not_features, selection.drop, selection.keep)
+    rows, categories = with_all_features(rows, not_features, selection.drop, selection.keep)
+    encoding, sheet = Encoding.fit(rows.sheet, categories)
+    rows = replace(rows, sheet=sheet.noting(*possible_ids(sheet, len(encoding.columns))))
     name = name_of(data, otherwise=f"the {type(data).__name__}")
-    return TrainingData(name, selection, rows, positive, has_rest)
+    return TrainingData(name, selection, rows, encoding, positive, has_rest)
 
 
 def read_test(data: Any, selection: Selection, source: Source) -> Labelled:
@@ -84,6 +88,7 @@ def read_test(data: Any, selection: Selection, source: Source) -> Labelled:
         labels=selection.labels,
         labels_header=selection.labels_header,
         not_ids=source.names(),
+        of_model=True,
     )
     return rows.take(~pd.Series(rows.labels).isin(selection.ignore).to_numpy())
 

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import narwhals
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -77,6 +79,16 @@ def read_parquet(path: Path) -> Sheet:
     with reading(path, "Parquet"):
         frame = pd.read_parquet(path)
     return from_frame(frame, path)
+
+
+def as_pandas(data: Any) -> Any:
+    """A table or a column of Polars, Arrow and the like; anything else as it is."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return data
+    frame = narwhals.from_native(data, pass_through=True, allow_series=True)
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    return frame.to_pandas() if isinstance(frame, narwhals.DataFrame | narwhals.Series) else data
 
 
 def from_frame(frame: pd.DataFrame, path: Path | str = "the DataFrame") -> Sheet:

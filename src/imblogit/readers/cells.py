@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.errors import InputError, unknown
+from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
 from imblogit.core.matrices import with_values
 from imblogit.core.options import option
@@ -20,6 +20,7 @@ from imblogit.core.rows import Rows, is_lazy
 from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
 from imblogit.readers.stored import Stored, opened
 from imblogit.readers.survey import STRAY_NEGATIVES, negative_share
+from imblogit.readers.tenx import read_10x
 
 _MATRICES = "array", "csr_matrix", "csc_matrix"
 
@@ -28,7 +29,9 @@ def from_anndata(cells: Any, layout: Layout, path: Path | str = "the AnnData") -
     """Nothing in `cells` is changed."""
     held = {"X": cells.X, "raw/X": cells.raw}
     places = [place for place, matrix in held.items() if matrix is not None]
-    places += [f"{group}/{name}" for group in ("obsm", "layers") for name in getattr(cells, group)]
+    for group in ("obsm", "layers"):
+        # Newer versions of anndata list X as the layer None.
+        places += [f"{group}/{name}" for name in getattr(cells, group) if name is not None]
 
     def element(place: str) -> Any:
         first, _, second = place.partition("/")
@@ -73,9 +76,7 @@ def read_cells(path: Path) -> Any:
     with reading(path, _kind(path)), warnings.catch_warnings(action="ignore"):
         if is_stored(path):
             return (anndata.read_zarr if path.is_dir() else anndata.read_h5ad)(path)
-        import scanpy
-
-        return (scanpy.read_10x_mtx if path.is_dir() else scanpy.read_10x_h5)(path)
+        return read_10x(path)
 
 
 def is_stored(path: Path) -> bool:
@@ -144,7 +145,19 @@ def _sheet(
         base = float(log1p.get("base") or np.e)
     annotations = numbered(pd.DataFrame(obs))
     sheet = Sheet(path, annotations, as_ids(obs.index), X, features, var, tuple(names))
-    return replace(sheet, stated_base=base).noting(*notes)
+    return _genes_only(replace(sheet, stated_base=base).noting(*notes))
+
+
+def _genes_only(sheet: Sheet) -> Sheet:
+    """Antibodies' and guides' counts are far higher than genes', and would swamp a cell's total."""
+    if sheet.var is None or "feature_types" not in sheet.var:
+        return sheet
+    kinds = sheet.var["feature_types"].astype(str)
+    is_gene = kinds.isin(["Gene Expression", "GEX"]).to_numpy()
+    if is_gene.all() or not is_gene.any():
+        return sheet
+    others = f"{np.sum(~is_gene):,} features of the type {listing(kinds[~is_gene].unique())}"
+    return sheet.only(np.flatnonzero(is_gene)).noting(f"Only genes were used, and not {others}.")
 
 
 def _divided_by(X: Matrix, var: Any) -> Array | None:

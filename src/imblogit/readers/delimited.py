@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +15,16 @@ import pandas as pd
 from imblogit.core.errors import InputError, listing
 from imblogit.core.files import reading
 from imblogit.core.options import option
-from imblogit.readers.sheet import Sheet, loose, numbered, positional
+from imblogit.readers.sheet import MISSING, Sheet, loose, numbered, positional
 from imblogit.readers.tables import is_id_name
 
 # A title and a header lie within this many lines, with enough rows below to show the separator.
 _SAMPLE_LINES = 40
 # This many numbers are not all distinct integers, or all rising, in one row alone by chance.
 _BEYOND_CHANCE = 8
+# GEO's series matrix has its table below the study's description.
+_GEO_TABLE = re.compile(r"(?s)!series_matrix_table_begin[^\n]*\n(.*)!series_matrix_table_end")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -32,6 +35,8 @@ def read_text(path: Path) -> str:
         text = file.read()
         if "\0" in text[:1000]:
             raise InputError("it is binary or UTF-16")
+    if table := _GEO_TABLE.search(text) if text.startswith("!") else None:
+        text = table[1]
     return text.replace('\\"', '""') if _has_escaped_quotes(text) else text
 
 
@@ -100,6 +105,7 @@ def read_delimited(
     header += [""] * (width - len(header))
     strings = [i for i, name in enumerate(header) if loose(name) in literal or is_id_name(name)]
     other_cells = [[cell for i, cell in enumerate(row) if i not in strings] for row in body]
+    decimal = _decimal_mark(path, other_cells, separator)
     with reading(path, "a table"):
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -108,17 +114,34 @@ def read_delimited(
             names=range(width),
             skiprows=line,
             dtype=dict.fromkeys(strings, str),
-            decimal=_decimal_mark(path, other_cells, separator),
+            decimal=decimal,
             skipinitialspace=True,
             keep_default_na=False,
-            na_values=[""],
+            na_values=sorted(MISSING),
             low_memory=False,
         )
+    if decimal == ",":
+        _refuse_thousands(path, frame.drop(columns=strings))
     empty = frame.isna()
     unnamed = [i for i, name in enumerate(header) if not name and empty[i].all()]
     frame = frame[~empty.all(axis=1)].drop(columns=unnamed)
     frame = frame.set_axis([header[i] for i in frame.columns], axis=1)
     return Sheet(path, numbered(frame), from_text=True)
+
+
+def _refuse_thousands(path: Path, frame: pd.DataFrame) -> None:
+    """Among decimal commas, a column with a point has been left as text."""
+    for _, column in frame.select_dtypes(exclude=["number", "bool"]).items():
+        cells = column.dropna().astype(str).str.strip()
+        if len(doubtful := cells[cells.str.fullmatch(_THOUSANDS)]):
+            raise _doubt(path, "point", doubtful.iloc[0])
+
+
+def _doubt(path: Path, mark: str, cell: str) -> InputError:
+    return InputError(
+        f"{path}: the {mark} in {cell!r} may mark decimals or thousands. Save the numbers "
+        "with one decimal mark and without thousands separators."
+    )
 
 
 def _sample(text: str, separator: str, strict: bool = False) -> list[tuple[int, list[str]]]:
@@ -161,8 +184,12 @@ def _header_row(sample: list[tuple[int, list[str]]], wanted: set[str]) -> int:
         return first
 
     def names_columns(i: int) -> bool:
-        """A feature's name among numbers starts a row of a table that is the other way round."""
-        known_names = sum(loose(cell) in wanted for cell in rows[i])
+        """A feature's name among numbers, or above another, is in a table the other way round."""
+        below = rows[i + 1] if i + 1 < len(rows) else []
+        known_names = sum(
+            loose(cell) in wanted and loose(next_cell) not in wanted
+            for cell, next_cell in zip_longest(rows[i], below, fillvalue="")
+        )
         numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in rows[i])
         return (
             filled[i] >= typical / 2
@@ -180,6 +207,15 @@ def _is_header(path: Path, first: list[str], body: list[list[str]]) -> bool:
         return not all(map(_NUMBER.fullmatch, first)) or bool(body)
     numeric = [i for i, cell in enumerate(body[0]) if _NUMBER.fullmatch(cell)]
     if not numeric or not all(_NUMBER.fullmatch(first[i]) for i in numeric):
+        return True
+
+    # A title such as "call" stands above a few values that repeat, and is none of them.
+    below = [set(cells) for cells in zip(*body, strict=False)]
+    titles = [
+        not _NUMBER.fullmatch(cell) and cell not in cells and 2 * len(cells) < len(body)
+        for cell, cells in zip(first, below, strict=False)
+    ]
+    if sum(titles) >= _BEYOND_CHANCE:
         return True
 
     def name_like(cells: list[str]) -> set[str]:
@@ -206,11 +242,8 @@ def _is_header(path: Path, first: list[str], body: list[list[str]]) -> bool:
 def _decimal_mark(path: Path, body: list[list[str]], separator: str) -> str:
     numbers = [cell for cells in body for cell in cells if _NUMBER.fullmatch(cell)]
     commas = [cell for cell in numbers if "," in cell]
-    if len(commas) <= sum("." in cell for cell in numbers):
+    if len(commas) <= sum("." in cell and not _THOUSANDS.fullmatch(cell) for cell in numbers):
         return "."
     if separator != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
-        raise InputError(
-            f"{path}: the comma in {commas[0]!r} may mark decimals or thousands. Save the numbers "
-            "with a decimal point and without thousands separators."
-        )
+        raise _doubt(path, "comma", commas[0])
     return ","

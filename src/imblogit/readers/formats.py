@@ -1,5 +1,6 @@
 """Choose a reader by the object's type or the file's name."""
 
+import warnings
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
@@ -12,10 +13,9 @@ from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
 from imblogit.core.options import option
 from imblogit.readers import cells
-from imblogit.readers.binary import from_frame, from_matrix, read_numpy, read_parquet
+from imblogit.readers.binary import as_pandas, from_frame, from_matrix, read_numpy, read_parquet
 from imblogit.readers.delimited import read_delimited, read_text, separator_of
 from imblogit.readers.sheet import Layout, Sheet
-from imblogit.readers.tables import transposed
 
 PARQUET = (".parquet", ".pq")
 SPREADSHEETS = (".xlsx", ".xlsm")
@@ -31,12 +31,11 @@ def read_sheet(
 ) -> Sheet:
     """`text_columns` stay as written. They and `features` help to find a table's header."""
     if path := as_path(data):
-        sheet = _read_file(path, layout, text_columns, features)
-    elif hasattr(data, "obs_names"):
-        sheet = cells.from_anndata(data, layout)
-    else:
-        sheet = from_frame(data) if isinstance(data, pd.DataFrame) else from_matrix(data)
-    return transposed(sheet, layout.id_column) if layout.transpose else sheet
+        return _read_file(path, layout, text_columns, features)
+    if hasattr(data, "obs_names"):
+        return cells.from_anndata(data, layout)
+    data = as_pandas(data)
+    return from_frame(data) if isinstance(data, pd.DataFrame) else from_matrix(data)
 
 
 def _read_file(
@@ -71,7 +70,8 @@ def table_text(path: Path, worksheet: str | None = None) -> str:
     """A worksheet becomes tab-separated text, so that titles and empty rows are treated alike."""
     if path.suffix.lower() not in SPREADSHEETS:
         return read_text(path)
-    with reading(path, "a spreadsheet"):
+    # openpyxl warns of formatting that it could not write back.
+    with reading(path, "a spreadsheet"), warnings.catch_warnings(action="ignore"):
         book = pd.read_excel(
             path, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
         )

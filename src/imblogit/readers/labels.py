@@ -11,99 +11,103 @@ import pandas as pd
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
 from imblogit.core.options import option
-from imblogit.readers.binary import from_frame, load_arrays, read_parquet
+from imblogit.readers.binary import as_pandas, from_frame, load_arrays, read_parquet
 from imblogit.readers.delimited import read_delimited, separator_of
 from imblogit.readers.formats import PARQUET, as_path, table_text
-from imblogit.readers.sheet import Sheet, as_in_r, loose, numbered
-from imblogit.readers.tables import with_ids
+from imblogit.readers.keys import Key, counts_rows
+from imblogit.readers.sheet import Sheet, loose, numbered
+from imblogit.readers.tables import is_id_name, with_ids
 
 
 def read_labels(source: Any, label: str | None, groups: str | None, header: bool | None) -> Sheet:
-    """If `label` is None, the only column that is no id or group is named "label"."""
-    wanted = [name for name in (label, groups) if name]
     if path := as_path(source):
-        labels = _read_file(path, wanted, header)
+        return _read_file(path, [name for name in (label, groups) if name], header)
+    return from_frame(pd.DataFrame(as_pandas(source)), "labels")
+
+
+def lined_up(
+    labels: Sheet, sheet: Sheet, key: Key | None, label: str | None, groups: str | None
+) -> Sheet:
+    """The labels in the order of the sheet's rows, with the classes under `label` or "label"."""
+    frame = labels.annotations
+    if key:
+        frame = frame.drop(columns=[key.theirs] if key.theirs not in (None, groups) else [])
+        lines = key.lines
+        notes = _about_join(labels, sheet, key)
     else:
-        labels = from_frame(pd.DataFrame(source), "labels")
-    if labels.annotations.shape[1] > 1:
-        taken = [name for name in labels.annotations if loose(name) in map(loose, wanted)]
-        labels, id_column = with_ids(labels, None, taken)
-        frame = labels.annotations.drop(columns=[id_column], errors="ignore")
-        labels = replace(labels, annotations=frame)
-    if label is not None and labels.annotations.shape[1] > 1:
-        return labels
-    others = [name for name in labels.annotations if loose(name) != loose(groups or "\0")]
+        lines = _in_order(labels, sheet, [name for name in (label, groups) if name])
+        notes = [f"The labels share no key with {sheet.path}, so they were paired in order."]
+    frame = numbered(frame.reset_index(drop=True).reindex(lines))
+    if key is None and labels.annotations.shape[1] == 1 and not isinstance(labels.path, Path):
+        notes = []
+    frame = frame.rename(columns={_class_column(labels, frame, label, groups): label or "label"})
+    return replace(labels, annotations=frame, ids=sheet.ids, notes=tuple(notes))
+
+
+def _class_column(labels: Sheet, frame: pd.DataFrame, label: str | None, groups: str | None) -> str:
+    """The one that is named, or else the only one that is no id or group."""
+    if label is not None and (frame.shape[1] > 1 or loose(label) in map(loose, frame)):
+        return labels.column_name(label)
+    others = [name for name in frame if loose(name) != loose(groups or "\0")]
+    if len(others) > 1:
+        others = [name for name in others if not is_id_name(name)]
+    if len(others) > 1:
+        others = [name for name in others if frame[name].nunique() < len(frame)]
     if len(others) != 1:
         columns = listing(labels.annotations)
         raise InputError(
             f"{labels.path} has the columns {columns}; name one with {option('label')}."
         )
-    return replace(
-        labels, annotations=labels.annotations.rename(columns={others[0]: label or "label"})
-    )
+    return others[0]
 
 
-def lined_up(labels: Sheet, sheet: Sheet) -> Sheet:
-    """The labels in the order of the sheet's rows: by id if both have ids, or as they come."""
-    frame = labels.annotations
-    rows = len(sheet.annotations)
-    filled = frame[(frame != "").any(axis=1)]
-    notes = []
-    if labels.ids is not None and sheet.ids is not None:
-        positions = _positions(labels, labels.ids, sheet, sheet.ids)
-        absent = sheet.ids[positions < 0]
-        if len(absent):
-            notes = [f"{len(absent):,} ids are not in {labels.path}: {listing(absent, 3)}."]
-        frame = frame.reset_index(drop=True).reindex(positions)
-    elif len(filled) == rows:
-        # Blank lines are padding if the count is right without them, and else missing labels.
-        frame = filled
-    elif len(frame) != rows:
-        columns = sheet.annotations.shape[1] if sheet.X is None else len(sheet.features)
-        advice = "Is one missing, or is there a title above them?"
-        if columns - len(frame) in (0, 1):
-            advice = f"If each of its columns is a sample, add {option('transpose', True)}."
-        raise InputError(
-            f"{labels.path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows. "
-            + " ".join([*labels.notes, advice])
-        )
-    return replace(labels, annotations=numbered(frame), ids=sheet.ids, notes=tuple(notes))
-
-
-def name_the_columns(labels: Sheet, sheet: Sheet) -> bool:
-    """Whether the labels' ids are mostly the sheet's column names, and so its rows are features."""
-    if labels.ids is None or sheet.X is not None or all(map(str.isdigit, labels.ids)):
-        return False
-    columns = set(map(as_in_r, sheet.annotations))
-    shared = sum(as_in_r(name) in columns for name in labels.ids)
-    return 2 * shared > min(len(labels.ids), len(columns))
-
-
-def _positions(labels: Sheet, theirs: Array, sheet: Sheet, ours: Array) -> Array:
-    if np.array_equal(theirs, ours):
-        return np.arange(len(ours))
-    index = pd.Index(theirs)
-    if index.has_duplicates:
+def _about_join(labels: Sheet, sheet: Sheet, key: Key) -> list[str]:
+    known = labels.ids if key.theirs is None else labels.text(key.theirs)
+    assert known is not None
+    if not np.array_equal(known, key.values) and pd.Index(known[known != ""]).has_duplicates:
+        index = pd.Index(known)
         raise InputError(f"{labels.path} repeats the ids {listing(index[index.duplicated()])}.")
     # R counts rows from 1 and pandas from 0; matching those would shift every label.
-    counts = [{str(row + first) for row in range(len(ours))} for first in (0, 1)]
-    if [set(theirs), set(ours)] in (counts, counts[::-1]):
+    counts = [{str(row + first) for row in range(len(known))} for first in (0, 1)]
+    if [set(known), set(key.values)] in (counts, counts[::-1]):
         raise InputError(
             f"One of {labels.path} and {sheet.path} numbers its rows from 0 and the other from 1. "
             "To pair the rows in order, remove the labels' numbers."
         )
-    positions = index.get_indexer(ours)
-    if positions.min() < 0:
-        spelt = index.map(as_in_r)
-        respelt = pd.Index(ours).map(as_in_r)
-        if spelt.is_unique and respelt.nunique() == len(set(ours)):
-            positions = spelt.get_indexer(respelt)
-    if positions.max() < 0:
+    notes = [f"The labels were joined by their column {key.theirs!r}."] if key.theirs else []
+    if len(absent := key.values[key.lines < 0]):
+        notes.append(f"{len(absent):,} ids are not in {labels.path}: {listing(absent, 3)}.")
+    return notes
+
+
+def _in_order(labels: Sheet, sheet: Sheet, wanted: list[str]) -> Array:
+    """Each row's line, unless both have ids, which would then have matched."""
+    frame = labels.annotations
+    taken = [name for name in frame if loose(name) in map(loose, wanted)]
+    theirs = with_ids(labels, None, taken)[0].ids if frame.shape[1] > 1 else labels.ids
+    if theirs is not None and sheet.ids is not None and not counts_rows(theirs):
+        index = pd.Index(theirs)
+        if index.has_duplicates and index.isin(sheet.ids).any():
+            raise InputError(f"{labels.path} repeats the ids {listing(index[index.duplicated()])}.")
         raise InputError(
-            f"{labels.path} and {sheet.path} have no id in common: {listing(theirs, 2)} against "
-            f"{listing(ours, 2)}. To pair the rows in order, remove the labels' ids."
+            f"{labels.path} and {sheet.path} have too few ids in common: {listing(theirs, 2)} "
+            f"against {listing(sheet.ids, 2)}. To pair the rows in order, remove the labels' ids."
         )
-    return positions
+    rows = len(sheet.annotations)
+    # Blank lines are padding if the count is right without them, and else missing labels.
+    filled = np.flatnonzero((frame != "").any(axis=1))
+    if len(filled) == rows:
+        return filled
+    if len(frame) == rows:
+        return np.arange(rows)
+    columns = sheet.annotations.shape[1] if sheet.X is None else len(sheet.features)
+    advice = "Is one missing, or is there a title above them?"
+    if columns - len(frame) in (0, 1):
+        advice = f"If each of its columns is a sample, add {option('transpose', True)}."
+    raise InputError(
+        f"{labels.path} has {len(frame):,} labels, and {sheet.path} has {rows:,} rows. "
+        + " ".join([*labels.notes, advice])
+    )
 
 
 def _read_file(path: Path, wanted: list[str], header: bool | None) -> Sheet:

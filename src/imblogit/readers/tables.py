@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from imblogit.core.arrays import Array, Matrix
+from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
 from imblogit.core.options import option
-from imblogit.core.rows import Rows
 from imblogit.readers.sheet import (
     MISSING,
     WIDE,
@@ -19,8 +18,7 @@ from imblogit.readers.sheet import (
     as_ids,
     as_text,
     distinct,
-    numbered,
-    positional,
+    loose,
 )
 
 # "ID2" is a gene, so a name must end in the word itself.
@@ -36,6 +34,11 @@ _GROUP = re.compile(
 _NUMERIC_LOOK = r"[-+−($€£\s]*[\d.,'\s]*\d[\d.,\s]*([eE][-+]?\d+)?[%)$€£\s-]*"
 # Fewer whole numbers than this may be distinct and consecutive by chance.
 _SHORTEST_COUNT = 10
+_GLANCE = 50
+# Text with more values than this, or with fewer rows for each, is of names or remarks. Both were
+# chosen by hand.
+_MOST_LEVELS = 50
+_ROWS_PER_LEVEL = 4
 
 
 def is_id_name(name: str) -> bool:
@@ -59,24 +62,12 @@ def with_ids(
     free = [i for i, name in enumerate(frame.columns) if name not in taken]
     named = [i for i in free if is_id_name(frame.columns[i])]
     kinds = frame.dtypes.to_numpy()
-    textual = [i for i in free if kinds[i].kind == "O" and not _is_numeric(frame.iloc[:, i])]
+    textual = [i for i in free if kinds[i].kind == "O" and not is_numeric(frame.iloc[:, i])]
     for i in named + textual:
         # A column that is named as an id may repeat one, but a group's id repeats most.
         if frame.iloc[:, i].nunique() > (0.5 if i in named else 0.99) * len(frame):
             return replace(sheet, ids=as_ids(frame.iloc[:, i])), frame.columns[i]
     return sheet, None
-
-
-def transposed(sheet: Sheet, id_column: str | None = None) -> Sheet:
-    """Of a file with a feature in each row, whose ids name the features."""
-    if sheet.X is None:
-        sheet, names = with_ids(sheet, id_column)
-        columns = [c for c, v in sheet.annotations.items() if c != names and _is_numeric(v)]
-        sheet = with_features(sheet, columns)
-    features = positional(sheet.X.shape[0]) if sheet.ids is None else sheet.ids.tolist()
-    ids = None if sheet.features == positional(len(sheet.features)) else as_ids(sheet.features)
-    rows = numbered(pd.DataFrame(index=range(sheet.X.shape[1])))
-    return Sheet(sheet.path, rows, ids, _loaded(sheet.X).T, features, notes=sheet.notes)
 
 
 def with_distinct_columns(sheet: Sheet) -> Sheet:
@@ -103,36 +94,68 @@ def refuse_duplicates(path: Path | str, names: list[str]) -> None:
 
 def feature_columns(
     sheet: Sheet, labels: Array, taken: Collection[str], keep: Collection[str]
-) -> tuple[list[str], list[str]]:
-    """The columns that are features, and notes on those that are left out."""
-    features: list[str] = []
+) -> tuple[list[str], list[str], list[str]]:
+    """The columns of numbers and of categories that are features, and notes on the others."""
+    table = sheet.annotations
+    numbers: list[str] = []
+    categories: list[str] = []
     reasons: dict[str, list[str]] = {}
     classes = pd.factorize(labels)[0]
-    for name, values in sheet.annotations.items():
+    # A wide table has too many columns to look at one by one.
+    are_plain = _plain_numbers(table, classes)
+    for place, name in enumerate(table.columns):
         if name in taken:
             continue
-        reason = None if name in keep else _why_not_a_feature(name, values, classes)
-        if reason:
+        if are_plain[place] and not (is_id_name(name) or is_group_name(name)):
+            numbers.append(name)
+            continue
+        values = table.iloc[:, place]
+        is_number = is_numeric(values)
+        why_not = _why_no_number if is_number else _why_no_category
+        if name not in keep and (reason := why_not(name, values, classes)):
             reasons.setdefault(reason, []).append(name)
         else:
-            features.append(name)
+            (numbers if is_number else categories).append(name)
     notes = [f"Not used as features, {why}: {listing(names)}." for why, names in reasons.items()]
-    return features, notes
+    return numbers, categories, notes
 
 
-def _why_not_a_feature(name: str, values: pd.Series, classes: Array) -> str | None:
-    if not _is_numeric(values):
-        return "since they hold no numbers"
-    override = f"{option('keep')} overrides this"
-    if is_id_name(name):
-        return f"since they are named like ids ({override})"
-    if is_group_name(name):
-        return (
-            f"since they are named like groups ({option('groups')} leaves groups out; {override})"
-        )
+def _plain_numbers(table: pd.DataFrame, classes: Array) -> Array:
+    """By column: whether a class's first rows have a fraction or a tie, which no count has."""
+    are_numbers = np.array([kind.kind in "biuf" for kind in table.dtypes], bool)
+    rows = np.flatnonzero(classes == np.bincount(classes).argmax())[:_GLANCE]
+    values = np.sort(table.iloc[rows].loc[:, are_numbers].to_numpy(float, na_value=np.nan), axis=0)
+    has_fraction = np.any(np.floor(values) < values, axis=0)
+    are_numbers[are_numbers] = has_fraction | np.any(values[1:] == values[:-1], axis=0)
+    return are_numbers
+
+
+def _why_no_number(name: str, values: pd.Series, classes: Array) -> str | None:
+    if is_id_name(name) or is_group_name(name):
+        return _named_like(name)
     if _counts_the_rows(values, classes):
-        return f"since they count the rows ({override})"
+        return f"since they count the rows ({option('keep')} overrides this)"
     return None
+
+
+def _why_no_category(name: str, values: pd.Series, classes: Array) -> str | None:
+    codes, levels = pd.factorize(as_text(values))
+    if len(levels) < 2:
+        return "since they never vary"
+    # New rows come from new donors and batches, but from the same few sites.
+    if is_id_name(name) or (is_group_name(name) and loose(name) != "site"):
+        return _named_like(name)
+    override = f"({option('keep')} overrides this)"
+    if len(levels) > min(_MOST_LEVELS, len(codes) / _ROWS_PER_LEVEL):
+        return f"since their text has too many values to be categories {override}"
+    if len(pd.unique(codes * (classes.max() + 1) + classes)) == len(levels):
+        return f"since each of their values has only one class, as another label would {override}"
+    return None
+
+
+def _named_like(name: str) -> str:
+    kind = "ids" if is_id_name(name) else "groups"
+    return f"since they are named like {kind} ({option('keep')} overrides this)"
 
 
 def _counts_the_rows(values: pd.Series, classes: Array) -> bool:
@@ -150,7 +173,7 @@ def _counts_the_rows(values: pd.Series, classes: Array) -> bool:
     return bool(np.all(steps > 0) and is_in_order)
 
 
-def _is_numeric(values: pd.Series) -> bool:
+def is_numeric(values: pd.Series) -> bool:
     if values.dtype.kind in "biuf":
         return bool(values.notna().any())
     if values.dtype.kind != "O" or isinstance(values.dtype, pd.CategoricalDtype):
@@ -166,7 +189,8 @@ def with_features(sheet: Sheet, features: list[str]) -> Sheet:
     refuse_duplicates(sheet.path, [name for name in sheet.annotations if name in wanted])
     frame = sheet.annotations[features]
     mixed = [name for name, kind in frame.dtypes.items() if kind.kind not in "biuf"]
-    frame = frame.assign(**{name: _numbers(sheet, name) for name in mixed})
+    if mixed:
+        frame = frame.assign(**{name: _numbers(sheet, name) for name in mixed})
     return replace(sheet, X=frame.to_numpy(np.float64, na_value=np.nan), features=features)
 
 
@@ -183,7 +207,3 @@ def _numbers(sheet: Sheet, name: str) -> Array:
             f"Correct it, or leave the column out with {option('drop')}."
         )
     return numbers.to_numpy(float)
-
-
-def _loaded(X: Matrix) -> Matrix:
-    return X.load() if isinstance(X, Rows) else X

@@ -44,9 +44,9 @@ class Ridge:
     hat: Array
 
     @classmethod
-    def of(cls, data: TrainingSet) -> Self:
+    def of(cls, data: TrainingSet, features: Array) -> Self:
         rows, Z = scaled_rows(data)
-        gram = scatter(Z.T)
+        gram = scatter(Z.T if features.all() else Z[:, features].T)
         means = gram.mean(axis=0)
         gram += means.mean() - means - means[:, None]
         identity = np.eye(len(rows))

@@ -47,10 +47,15 @@ NO_DEPENDENCE = Dependence(None, None, [])
 
 
 def search(
-    candidates: list[Grouping], data: TrainingSet, codes: Array, *, choose: bool
+    candidates: list[Grouping], data: TrainingSet, codes: Array, measured: Array, *, choose: bool
 ) -> Dependence:
-    """`codes` are the classes of all the rows that were given."""
-    ridge = Ridge.of(data)
+    """`codes` are the classes of all the rows that were given.
+
+    Only the features that `measured` marks are looked at.
+    """
+    if not measured.any():
+        return NO_DEPENDENCE
+    ridge = Ridge.of(data, measured)
     level = CHANCE / len(candidates)
     alike = {id(each): _are_alike(ridge, each, level) for each in candidates}
     columns = [each for each in candidates if each.kind == "column"]
