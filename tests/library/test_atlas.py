@@ -256,7 +256,6 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(atlas, tmp_p
     pd.testing.assert_frame_equal(predicted, expected.model.predict(path), atol=1e-7)
 
 
-@pytest.mark.usefixtures("small_limits")
 def test_fits_within_dask_s_tasks_do_not_wait_for_further_tasks():
     X, y = mixture(np.random.default_rng(0), 20_000, 4)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}

@@ -13,7 +13,14 @@ import numpy as np
 from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import dense, evenly, leading_directions, squared_lengths, with_values
+from imblogit.core.matrices import (
+    dense,
+    evenly,
+    leading_directions,
+    small_blocks,
+    squared_lengths,
+    with_values,
+)
 from imblogit.rebalanced.candidates.class_means import Classes
 
 # More factors than this, or from more rows, change the use of missing genes by next to nothing.
@@ -109,7 +116,8 @@ class Reference:
 
 
 def _variances(X: Matrix, classes: Classes, counts: Array, genes: bool) -> Array:
-    mean_squares = dense(classes.averaging @ X**2)
+    averaging = sparse.csc_array(classes.averaging)
+    mean_squares = sum(dense(averaging[:, part] @ X[part] ** 2) for part in small_blocks(X))
     scatter = np.maximum(mean_squares - classes.means**2, 0) * counts[:, None]
     pooled = scatter.sum(axis=0) / max(counts.sum() - len(counts), 1)
     total = pooled + np.average(classes.offsets**2, axis=0, weights=counts)
@@ -132,10 +140,11 @@ def _factors(X: Matrix, codes: Array, weights: Array, diagonal: Reference) -> Ar
     # A rare class's ways of varying count for more than its share, but not for an equal one.
     weights = weights[rows] / np.sqrt(diagonal.counts[codes[rows]])
     deviations = np.sqrt(diagonal.pooled())
-    residuals = dense(X[rows])
-    residuals -= diagonal.means[codes[rows]]
-    residuals /= deviations
-    residuals *= np.sqrt(weights / weights.sum())[:, None]
+    residuals = np.empty((len(rows), X.shape[1]), np.float32)
+    for part in small_blocks(residuals):
+        own = rows[part]
+        scaled = (dense(X[own]) - diagonal.means[codes[own]]) / deviations
+        residuals[part] = scaled * np.sqrt(weights[part] / weights.sum())[:, None]
     s, V = leading_directions(residuals, rank + 1)
     # The first direction that is left out stands for noise.
     return np.sqrt(s[:-1, None] ** 2 - s[-1] ** 2) * V[:-1] * deviations

@@ -31,10 +31,20 @@ def block_rows(entries_per_row: float) -> int:
     return int(np.clip(BLOCK_ENTRIES / max(entries_per_row, 1), 1, BLOCK_ROWS))
 
 
-def row_blocks(X: Matrix) -> Iterator[slice]:
-    """Runs of rows that are small enough to make dense, yet large enough for BLAS."""
-    size = max(block_rows(X.shape[1]), _ROWS_FOR_BLAS)
+def row_blocks(X: Matrix, fewest: int = _ROWS_FOR_BLAS) -> Iterator[slice]:
+    """Runs of rows that are small enough to make dense, yet by default large enough for BLAS."""
+    size = max(block_rows(X.shape[1]), fewest)
     return (slice(start, start + size) for start in range(0, X.shape[0], size))
+
+
+def small_blocks(X: Matrix) -> Iterator[slice]:
+    """For work on single values, which needs no large block of a dense matrix."""
+    return row_blocks(X) if sparse.issparse(X) else row_blocks(X, 1)
+
+
+def rows_of(X: Matrix, rows: Array) -> Matrix:
+    """X at these sorted positions, which is no copy if they are all of it."""
+    return X if len(rows) == X.shape[0] else X[rows]
 
 
 def values_of(X: Matrix) -> Array:
@@ -137,4 +147,4 @@ def fingerprints(X: Matrix) -> Array:
     if sparse.issparse(X):
         return X @ key
     # Unlike a BLAS product, this sum is rounded alike in every row.
-    return np.concatenate([(X[part] * key).sum(axis=1) for part in row_blocks(X)])
+    return np.concatenate([(X[part] * key).sum(axis=1) for part in small_blocks(X)])

@@ -19,7 +19,7 @@ from imblogit.core.matrices import (
     dense,
     evenly,
     fingerprints,
-    row_blocks,
+    small_blocks,
     squared_lengths,
 )
 from imblogit.core.rows import Rows
@@ -104,7 +104,7 @@ def sketched(Z: Matrix, surprise: Array, limits: Array) -> Sketch:
     """`limits` are those of Huber's weights, by row."""
     d = Z.shape[1]
     rng = np.random.default_rng(0)
-    information = np.concatenate([(Z[part] != 0) @ surprise for part in row_blocks(Z)])
+    information = np.concatenate([(Z[part] != 0) @ surprise for part in small_blocks(Z)])
     points = Z @ rng.standard_normal((d, _SKETCH_FEATURES)) if d > _SKETCH_FEATURES else dense(Z)
     return Sketch(information, fingerprints(Z), points, squared_lengths(Z) < 2 * limits)
 

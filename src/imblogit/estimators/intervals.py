@@ -8,7 +8,7 @@ therefore Jeffreys's for an effective number of rows, which for a class of n row
 Here r is the share of the slope that is noise, and s is the class's share of that noise: a class's
 mean left-out score is a sum over pairs of its rows, which adds r·s to its variance. An error p
 follows the mean score with the squared correlation c = φ(Φ⁻¹(p))² / (p·(1 − p)). t is
-`TUNING_VARIANCE`. With groups, the number is at most that of Korn and Graubard (1998).
+`TUNING_VARIANCE`. With groups, the number is further divided as by Korn and Graubard (1998).
 """
 
 import warnings
@@ -46,7 +46,7 @@ def left_out_errors(
     if groups is not None:
         for k in range(len(counts)):
             own = codes == k
-            n_eff[k] = min(n_eff[k], effective_rows_in_groups(left_out[own], groups[own]))
+            n_eff[k] *= effective_rows_in_groups(left_out[own], groups[own]) / counts[k]
     weights = np.bincount(np.arange(len(codes))[counted])
     # Kish's loss from unequal weights.
     n_eff *= np.bincount(codes, weights) ** 2 / np.bincount(codes, weights**2) / counts

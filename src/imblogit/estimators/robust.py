@@ -8,7 +8,14 @@ from scipy import sparse
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
-from imblogit.core.matrices import column_range, dense, evenly, row_blocks, squared_lengths
+from imblogit.core.matrices import (
+    column_range,
+    dense,
+    evenly,
+    rows_of,
+    small_blocks,
+    squared_lengths,
+)
 
 # Quantiles from this many rows are good to a few percent.
 _SAMPLE_ROWS = 500
@@ -40,12 +47,12 @@ class Units:
     @classmethod
     def of(cls, X: Matrix) -> Self:
         n, d = X.shape
-        sample = X[evenly(n, _SAMPLE_ROWS)]
+        sample = rows_of(X, evenly(n, _SAMPLE_ROWS))
         median, spread = np.zeros((2, d))
         surprise = np.full(d, np.log(sample.shape[0]))
         seen = np.unique(sample.indices) if sparse.issparse(X) else np.arange(d)
         columns = sample.T.tocsr() if sparse.issparse(X) else sample.T
-        for part in np.array_split(seen, len(seen) // 8192 + 1):
+        for part in np.array_split(seen, len(seen) // 1024 + 1):
             median[part], spread[part], surprise[part] = _summary(dense(columns[part]))
         unseen = np.flatnonzero(spread == 0)
         if unseen.size:
@@ -111,7 +118,7 @@ def feature_scales(Z: Matrix, spread: Array, floors: Array) -> Array:
     """
     weights = row_weights(Z)
     second, fourth = np.zeros((2, Z.shape[1]))
-    for part in row_blocks(Z):
+    for part in small_blocks(Z):
         squares = Z[part] ** 2
         second += weights[part] @ squares
         fourth += weights[part] ** 2 @ squares**2

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from scipy.special import stdtrit
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import scatter
+from imblogit.core.matrices import rows_of, scatter
 from imblogit.estimators.robust import feature_scales, row_weights
 from imblogit.forecasting.rebalanced import FEWEST_SAMPLED, SAMPLE_ROWS
 from imblogit.rebalanced.moments import MarginMoments
@@ -61,9 +61,11 @@ def scaled_rows(data: TrainingSet) -> tuple[Array, Matrix]:
     held = data.sample.held
     folds = None if data.folds is None else data.folds[held]
     rows = thinned(data.codes[held], SAMPLE_ROWS, FEWEST_SAMPLED, folds)
-    Z = data.sample.Z[rows]
+    Z = rows_of(data.sample.Z, rows)
     scales = feature_scales(Z, data.sample.units.spread, _FLOOR)
-    return held[rows], Z * scales * np.sqrt(row_weights(Z))[:, None]
+    scaled = Z * scales
+    scaled *= np.sqrt(row_weights(Z))[:, None]
+    return held[rows], scaled
 
 
 def _refitted_scores(gram: Array, codes: Array, folds: Array) -> Array:

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from imblogit.core.arrays import Array
-from imblogit.core.matrices import evenly
+from imblogit.core.matrices import evenly, rows_of
 from imblogit.estimators.robust import row_weights
 from imblogit.rebalanced.candidates.class_means import Classes
 from imblogit.rebalanced.candidates.discriminants import pair_traces
@@ -71,7 +71,7 @@ class RebalancedForecast:
         sample = fit.data.sample
         held_codes = fit.data.codes[sample.held]
         rows = thinned(held_codes, SAMPLE_ROWS, FEWEST_SAMPLED)
-        Z = sample.Z[rows]
+        Z = rows_of(sample.Z, rows)
         codes = held_codes[rows]
         self.sampled = np.bincount(codes)
 

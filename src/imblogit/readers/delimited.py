@@ -20,6 +20,9 @@ from imblogit.readers.tables import is_id_name
 
 # A title and a header lie within this many lines, with enough rows below to show the separator.
 _SAMPLE_LINES = 40
+# Of a wide table, these lines and this many more cells are enough.
+_FEWEST_LINES = 6
+_SAMPLE_CELLS = 100_000
 # This many numbers are not all distinct integers, or all rising, in one row alone by chance.
 _BEYOND_CHANCE = 8
 # GEO's series matrix has its table below the study's description.
@@ -113,7 +116,8 @@ def read_delimited(
             header=None,
             names=range(width),
             skiprows=line,
-            dtype=dict.fromkeys(strings, str),
+            # With `dtype`, pandas would make a Series of every column, which doubles the time.
+            converters=dict.fromkeys(strings, _text_or_none),
             decimal=decimal,
             skipinitialspace=True,
             keep_default_na=False,
@@ -124,9 +128,14 @@ def read_delimited(
         _refuse_thousands(path, frame.drop(columns=strings))
     empty = frame.isna()
     unnamed = [i for i, name in enumerate(header) if not name and empty[i].all()]
-    frame = frame[~empty.all(axis=1)].drop(columns=unnamed)
+    # This copies the table once, and joins its columns into blocks, which is faster from here on.
+    frame = frame.drop(index=frame.index[empty.all(axis=1)], columns=unnamed).copy()
     frame = frame.set_axis([header[i] for i in frame.columns], axis=1)
     return Sheet(path, numbered(frame), from_text=True)
+
+
+def _text_or_none(cell: str) -> str | None:
+    return cell or None
 
 
 def _refuse_thousands(path: Path, frame: pd.DataFrame) -> None:
@@ -160,7 +169,10 @@ def _sample(text: str, separator: str, strict: bool = False) -> list[tuple[int, 
         if "".join(cells).strip()
     )
     try:
-        return list(islice(filled, _SAMPLE_LINES))
+        first = list(islice(filled, _FEWEST_LINES))
+        width = max((len(cells) for _, cells in first), default=1)
+        more = min(_SAMPLE_LINES - _FEWEST_LINES, _SAMPLE_CELLS // width)
+        return first + list(islice(filled, more))
     except csv.Error:
         # Under the wrong separator, quotes fall inside fields, and a wide line is one huge field.
         return []

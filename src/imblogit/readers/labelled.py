@@ -16,7 +16,7 @@ from imblogit.readers.formats import read_sheet
 from imblogit.readers.keys import row_key, sample_columns
 from imblogit.readers.labels import lined_up, read_labels
 from imblogit.readers.names import positions
-from imblogit.readers.sheet import Layout, Sheet, as_text, loose
+from imblogit.readers.sheet import WIDE, Layout, Sheet, as_text, loose
 from imblogit.readers.tables import (
     feature_columns,
     refuse_duplicates,
@@ -148,6 +148,11 @@ def with_all_features(
         not_features = {*taken, *rows.described} - set(kept).difference(taken)
         columns, categories, notes = feature_columns(sheet, rows.labels, not_features, kept)
         sheet = with_features(sheet, columns).noting(*notes)
+        if len(columns) >= WIDE:
+            # X holds them now, and only whole numbers may still turn out to be groups.
+            table = sheet.annotations
+            is_copy = table.columns.isin(columns) & (table.dtypes == float)
+            sheet = replace(sheet, annotations=table.loc[:, ~is_copy].copy())
     elif drop:
         everything = replace(sheet, annotations=pd.DataFrame(columns=sheet.features))
         dropped = [everything.column_name(name) for name in drop]

@@ -22,7 +22,7 @@ import numpy as np
 
 from imblogit.core import memory
 from imblogit.core.arrays import Array
-from imblogit.core.matrices import dense, evenly, row_blocks, scatter
+from imblogit.core.matrices import dense, evenly, row_blocks, scatter, small_blocks
 from imblogit.rebalanced.candidates.class_means import Classes, Path, products
 
 # The share of their dimensions that the residuals must fill; it at most triples their variance.
@@ -45,7 +45,7 @@ def mean_difference_scores(classes: Classes, scales: Array) -> Array:
     """The left-out scores at λ = ∞, for each row of feature `scales`."""
     X = classes.X
     metric = scales**2
-    squares = np.concatenate([X[part] ** 2 @ metric.T for part in row_blocks(X)]).T
+    squares = np.concatenate([X[part] ** 2 @ metric.T for part in small_blocks(X)]).T
     own = slice(None), np.arange(len(classes.codes)), classes.codes
     to_mean = products(X, metric[:, None] * classes.means)[own]
     h = squares - 2 * to_mean + (metric @ classes.means.T**2)[:, classes.codes]
