@@ -22,10 +22,10 @@ def measure(name: str, kind: Kind, strength: float, run: int) -> dict[str, objec
     training, new = kind(stream("dependence", name, strength, run), strength)
     with warnings.catch_warnings(action="ignore"):
         result = imblogit.diagnose(training, label="label")
-    linear = result.model.linear
     # A subject's number that was taken for a feature says nothing of a new subject.
-    X = new.reindex(columns=result.model.features).fillna(training.mean(numeric_only=True))
-    wrong = linear.decide(linear.logits(X.to_numpy(float)), "balanced") != new.label
+    unknown = training.select_dtypes("number").drop(columns=new.columns, errors="ignore").mean()
+    predicted = result.model.predict(new.assign(**unknown)).predicted
+    wrong = predicted != new.label
     truth = wrong.groupby(new.label).mean().mean()
     stated = result.summary["balanced_error"]
     found = {

@@ -176,6 +176,7 @@ def test_a_new_level_or_an_absent_category_is_taken_as_the_average():
     )
     assert np.all((no.p_True < new.p_True) & (new.p_True < yes.p_True))
     assert "new values, which were taken as its average: 'ex'" in notes(new)
+    assert notes(new).startswith("The stated errors do not apply: many values of 'smoker'")
     np.testing.assert_allclose(shouted.p_True, no.p_True)
     np.testing.assert_allclose(model.predict(table.drop(columns="smoker")).p_True, new.p_True)
 
@@ -189,6 +190,8 @@ def test_a_query_s_gaps_are_filled_from_the_training_rows():
     query[0, 2] = np.median(X[:, 2])
     np.testing.assert_allclose(table.probability, model.predict(query).probability)
     assert "Missing values, 1 or" in notes(table)
+    mostly_empty = np.where(RNG.uniform(size=X.shape) < 0.5, np.nan, X)
+    assert "far more values are missing" in notes(model.predict(mostly_empty))
 
 
 def test_another_spelling_of_the_label_is_no_category():

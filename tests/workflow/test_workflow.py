@@ -32,7 +32,7 @@ def edited(checkout, name, old, new):
 
 
 def test_without_ifnb_the_rest_is_built_and_the_run_says_so(built):
-    assert len(list((built / "quick/figures").glob("*.pdf"))) == 28
+    assert len(list((built / "quick/figures").glob("*.pdf"))) == 29
     again = built.snakemake()
     assert "Nothing to be done" in again
     for output in (built.first_run, again):
@@ -104,7 +104,7 @@ def test_verify_passes_and_covers_every_figure(built):
         "status",
         "excuse",
     ]
-    assert claims.figure.nunique() == 30
+    assert claims.figure.nunique() == 31
     assert set(claims.status[claims.figure == "ifnb_logits"]) == {"not tested"}
     untested = ["ifnb_logits", "error_vs_pi", "real_rebalancing"]
     assert claims.figure[claims.status != "holds"].tolist() == untested

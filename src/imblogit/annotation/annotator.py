@@ -65,13 +65,14 @@ class Annotator(Model):
         table["probability"] = logits[np.arange(len(logits)), scored.predicted]
         has_doubts = any(each.doubts(sheet.row_noun) for each in findings)
         fits_badly = has_doubts or (not are_counts and _scatters(new.sample, by_depth.at(0)))
+        own_scaling = self.preprocessing.own_scaling(new.sheet, new.sample, fits_badly)
         return Prediction(
             table=table,
             X=new.X,
             row_noun=sheet.row_noun,
             samples=findings,
             notes=[*new.sheet.notes, *_about_missing(new, by_depth)],
-            cautions=self.preprocessing.own_scaling(new.sheet, new.sample, fits_badly),
+            cautions=[*new.sheet.doubts, *own_scaling],
             lacks_features=not new.present.all(),
         )
 

@@ -52,7 +52,7 @@ def completed(
     # Counts may be on another scale than the training data's, so they get their own medians.
     if len(encoding.fills) and not steps.base:
         fills[columns[columns >= 0]] = encoding.fills[columns >= 0]
-    sheet = filled(sheet, fills).checked()
+    sheet = filled(sheet, fills, encoding.gap_share).checked()
     if steps.base and not sheet.surveyed.high:
         raise InputError(f"{sheet.path} has no counts: every value is 0.")
     return sheet, columns

@@ -38,7 +38,8 @@ def _from_format_4(saved: dict[str, Array]) -> dict[str, Array]:
         means = np.average(saved["class_means"], axis=0, weights=saved["class_counts"])
         fills[saved["used"]] = means
     nothing = np.empty(0, str)
-    return saved | {"encoded_columns": nothing, "encoded_levels": nothing, "fills": fills}
+    encoding = {"encoded_columns": nothing, "encoded_levels": nothing, "gap_share": np.array(0.0)}
+    return saved | encoding | {"fills": fills}
 
 
 def _from_format_3(saved: dict[str, Array]) -> dict[str, Array]:

@@ -27,7 +27,7 @@ FORMAT = 5
 # The entries that hold each part's fields, in the order of those.
 _ENTRIES: dict[type, list[str]] = {
     Preprocessing: ["used", "base", "profile", "one_total", "whole", "signed", "genes", "size"],
-    Encoding: ["encoded_columns", "encoded_levels", "fills"],
+    Encoding: ["encoded_columns", "encoded_levels", "fills", "gap_share"],
     Reference: ["class_counts", "class_means", "class_variances", "class_factors"],
     NoveltyLimits: ["own_limit", "shared_limit", "fewest_nonzero", "pool"],
     LeftOutRecord: ["left_out_logits", "left_out_codes", "left_out_errors", "left_out_n_eff"],

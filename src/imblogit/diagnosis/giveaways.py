@@ -72,7 +72,9 @@ def _marks(X: Array, is_own: Array) -> Array:
         # The chance that so many of the most extreme rows are of this class, if it is this common.
         log_chance = (beyond.sum(axis=0) - strays.sum(axis=0)) * np.log(is_own.mean())
         marks |= beyond & is_pure & (log_chance < np.log(_CHANCE / X.shape[1]))
-    return marks
+    # Tails of several measurements may cover a class, and are no flags.
+    is_flag = low == high
+    return marks & (is_flag | (marks.mean(axis=0) >= _LEAST_MARKED))
 
 
 def _marked_share(marks: Array) -> float:

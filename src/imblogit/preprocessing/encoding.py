@@ -23,6 +23,8 @@ _FEWEST_GAPS = 5
 _MOST_FLAGGED = 20
 # A complete column's median serves only new data, and this many rows give it well enough.
 _MEDIAN_ROWS = 101
+# With a larger share of new levels or of new gaps, the stated errors are in doubt. Chosen by hand.
+_MANY_UNKNOWN = 0.1
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,13 @@ class Encoding:
 
     An added feature is 1 where its entry of `columns` has its entry of `levels`. The level "" is a
     gap. `fills` has a value for each feature, with the added ones last; it is empty if a query's
-    own medians should serve.
+    own medians should serve. `gap_share` of the training values were missing.
     """
 
     columns: Array
     levels: Array
     fills: Array
+    gap_share: float
 
     @classmethod
     def fit(cls, sheet: Sheet, categories: list[str]) -> tuple[Self, Sheet]:
@@ -52,7 +55,7 @@ class Encoding:
             names = listing(columns[: len(flagged)])
             notes.append(f"Whether a value is missing was used as a feature, for {names}.")
 
-        encoding = cls(columns, levels, np.empty(0))
+        encoding = cls(columns, levels, np.empty(0), 0.0 if gaps is None else float(gaps.mean()))
         added = [] if gaps is None else [gaps[:, flagged]]
         added += [encoding._one_hot(name, sheet.text(name)) for name in categories]
         if pairs:
@@ -80,6 +83,7 @@ class Encoding:
         """New data, with the added features among its columns."""
         if not len(self.columns):
             return sheet
+        doubts = []
         own_names = list(sheet.annotations) if sheet.X is None else sheet.features
         names = pd.unique(self.columns).tolist()
         shares = self.fills[-len(self.columns) :]
@@ -89,6 +93,7 @@ class Encoding:
             own = self.columns == name
             if place < 0:
                 notes.append(f"The column {name!r} is absent, and was taken as its average.")
+                doubts.append(f"it lacks {name!r}")
                 continue
             values = _column(sheet, place, is_number=not any(self.levels[own]))
             encoded = self._one_hot(name, values)
@@ -97,7 +102,9 @@ class Encoding:
             if not is_known.all():
                 new = listing(pd.unique(values[~is_known]))
                 notes.append(f"{name!r} has new values, which were taken as its average: {new}.")
-        sheet = sheet.noting(*notes)
+            if np.mean(~is_known) > _MANY_UNKNOWN:
+                doubts.append(f"many values of {name!r} are new")
+        sheet = replace(sheet.noting(*notes), doubts=(*sheet.doubts, *doubts))
         if sheet.X is None:
             table = pd.DataFrame(added, sheet.annotations.index, self.names)
             return replace(sheet, annotations=pd.concat([sheet.annotations, table], axis=1))
@@ -114,8 +121,11 @@ class Encoding:
         return encoder.fit_transform(np.asarray(values, object)[:, None])
 
 
-def filled(sheet: Sheet, fills: Array | None) -> Sheet:
-    """With the gaps of X filled by these values for its features. NaN or None asks for medians."""
+def filled(sheet: Sheet, fills: Array | None, usual_gaps: float = 1) -> Sheet:
+    """With the gaps of X filled by these values for its features. NaN or None asks for medians.
+
+    `usual_gaps` is the share of values that were missing in training.
+    """
     gaps = _gaps(sheet.X)
     if gaps is None:
         return sheet
@@ -133,7 +143,10 @@ def filled(sheet: Sheet, fills: Array | None) -> Sheet:
         f"Missing values, {counts.sum():,} or {percent(gaps.mean())} of all, were filled with "
         f"their columns' medians, most of them in {listing(emptiest)}."
     )
-    return replace(sheet, X=X, survey=None).noting(note)
+    doubts = sheet.doubts
+    if gaps.mean() > usual_gaps + _MANY_UNKNOWN:
+        doubts = (*doubts, "far more values are missing than in training")
+    return replace(sheet, X=X, survey=None, doubts=doubts).noting(note)
 
 
 def _medians(X: Array) -> Array:

@@ -46,7 +46,7 @@ class Sheet:
     The index of `annotations` numbers the rows from 1. `ids` is None if the file has none.
     `var` is AnnData's, for a matrix of genes; `matrices` are those that the source holds.
     `stated_base` is that of a logarithm that the file says was taken, or 0. A sheet `from_text`
-    has no types of its own.
+    has no types of its own. `doubts` are reasons why a model's stated errors may not hold for it.
     """
 
     path: Path | str
@@ -60,6 +60,7 @@ class Sheet:
     survey: Survey | None = None
     stated_base: float = 0
     from_text: bool = False
+    doubts: tuple[str, ...] = ()
 
     @property
     def holds_genes(self) -> bool:

@@ -50,7 +50,7 @@ def handicaps(pool: Pool, unadapted: Array) -> Array:
     """What to take from each class's logit, so that a class that is absent gains no ground.
 
     With fewer counts or genes, the boundaries move in favour of the classes that would be missed.
-    If such a class wins no neighbourhood, that could only cost the others. `unadapted` are the
+    If such a class wins few neighbourhoods, that could only cost the others. `unadapted` are the
     pool's logits before the move.
     """
     before = unadapted - unadapted.mean(axis=1, keepdims=True)
@@ -58,9 +58,8 @@ def handicaps(pool: Pool, unadapted: Array) -> Array:
     centred = before - before.mean(axis=0)
     gain = np.vdot(centred, after) / max(np.vdot(centred, centred), 1e-300)
     moves = after.mean(axis=0) - gain * before.mean(axis=0)
-    won = np.bincount(pool.winners, minlength=len(moves))
     # A pool of a neighbourhood or two has no room for most classes to win one.
-    may_be_present = np.maximum(won / (won + 1), np.exp(-len(after) / (2 * SIZE)))
+    may_be_present = np.maximum(pool.presence, np.exp(-len(after) / (2 * SIZE)))
     gained = np.max(may_be_present * (moves[:, None] - moves), axis=1)
     return (1 - may_be_present) * gained
 

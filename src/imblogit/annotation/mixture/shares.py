@@ -38,7 +38,7 @@ _NEGLIGIBLE = 1e-5
 # The iteration stops when no share moves by this many rows, or after this many rounds.
 _SETTLED_ROWS = 0.01
 _MOST_ROUNDS = 300
-# A shift of size 1 adds this to each 1 / n_k. benchmarks/shares.py checks the coverage.
+# A shift of size 1 adds this to each 1 / n_k. Chosen by hand; it does not restore coverage.
 SHIFT_DOUBT = 1.0
 _Z = ndtri(0.975)
 

@@ -28,7 +28,7 @@ from imblogit.core.matrices import squared_lengths
 # and one between studies five to twenty times larger.
 _HALF_TRUSTED = 0.02
 # The power of the separation in a sample of one class. It falls to 0 as all the classes show, since
-# a boundary then hardly cuts one cluster in two. benchmarks/shift.py finds 2.5 as good.
+# a boundary then hardly cuts one cluster in two. Chosen by hand.
 _STRICTNESS = 3
 # Calls and corrections settle within this many rounds.
 _ROUNDS = 3

@@ -30,6 +30,9 @@ LEAST_CHANGE = 0.005
 # Relatives of other classes make it gloomy, which is rarer and does less harm. That counts only
 # beyond this many times as much.
 _FOR_A_FALL = 3
+# Every file has an order, and a faint likeness along it is common. From the first to the second
+# ratio of variances, what a change must exceed falls from the first to the second multiple.
+_FOR_AN_ORDER = (1.2, 2.0), (2.5, 1.0)
 # A file is often sorted by a column, and a change that both explain is put down to the column.
 _WEIGHTS = {"column": 1.0, "stem": 0.9, "order": 0.6}
 
@@ -125,6 +128,8 @@ def _change(ridge: Ridge, grouping: Grouping) -> float:
         by_chance.append(ridge.error(shuffled))
     rise = ridge.error(folds) - np.mean(by_chance)
     least = max(float(np.std(by_chance, ddof=1)), LEAST_CHANGE)
+    if grouping.kind == "order":
+        least *= np.interp(ridge.likeness(groups).ratio, *_FOR_AN_ORDER)
     if -_FOR_A_FALL * least <= rise <= least:
         return 0.0
     return _WEIGHTS[grouping.kind] * abs(float(rise))
