@@ -1,16 +1,16 @@
-"""`diagnose` with no options, on related rows: python benchmarks/dependence.py DATA [RUNS]."""
+"""`diagnose` on related rows and on gaps: python benchmarks/dependence.py DATA [RUNS]."""
 
 import logging
 import sys
 import warnings
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
 import imblogit
 from common.seeds import stream
+from incomplete_kinds import INCOMPLETE
 from related_kinds import Kind, independent, related
 
 STRENGTHS = 0, 0.25, 0.5, 1, 2, 4
@@ -45,23 +45,21 @@ def measure(name: str, kind: Kind, strength: float, run: int) -> dict[str, objec
 
 
 def _runs(data: Path, name: str, runs: int) -> list[dict[str, object]]:
-    kind = related(data).get(name, independent)
+    kind = (related(data) | INCOMPLETE).get(name, independent)
     return [measure(name, kind, strength, run) for strength in STRENGTHS for run in range(runs)]
 
 
-def main(data: Path, runs: int = 15) -> None:
-    jobs = [(name, runs) for name in related(data)] + [("independent", 3 * runs)]
-    fits = pd.DataFrame(
-        np.concatenate(Parallel(-1)(delayed(_runs)(data, *job) for job in jobs)).tolist()
-    )
-    is_idle = fits.kind == "independent"
-    print(fits.groupby("kind", sort=False).mean().drop(columns="strength").round(3).to_string())
-    for column in ("chosen", "covered"):
-        print(f"\n{column}:\n{fits.pivot_table(column, 'kind', 'strength', sort=False).round(2)}")
-    fits = fits[~is_idle]
-    print(
-        f"\nOf {len(fits):,} fits, {fits.covered.mean():.1%} cover; {fits.far.sum()} are far off."
-    )
+def main(data: Path, runs: int = 12) -> None:
+    sets = {"related": list(related(data)), "incomplete": list(INCOMPLETE), "idle": ["independent"]}
+    for title, names in sets.items():
+        count = 3 * runs if title == "idle" else runs
+        by_kind = Parallel(-1)(delayed(_runs)(data, name, count) for name in names)
+        fits = pd.concat(map(pd.DataFrame, by_kind))
+        by_name = fits.groupby("kind", sort=False).mean().drop(columns="strength")
+        print(f"\n{title}:\n{by_name.round(3).to_string()}")
+        print(fits.drop(columns="kind").groupby("strength").mean().round(3))
+        covered = fits.covered.mean()
+        print(f"Of {len(fits):,} fits, {covered:.1%} cover; {fits.far.sum()} are far off.")
 
 
 if __name__ == "__main__":
