@@ -117,13 +117,17 @@ def star():
     return pd.concat([totals, COUNTS.T]).to_csv(sep="\t")
 
 
+def with_a_total():
+    return COUNTS.assign(Total=COUNTS.sum(axis=1)).T.to_csv()
+
+
 def series_matrix():
     table = COUNTS.T.rename_axis("ID_REF").to_csv(sep="\t", quoting=2)
     above = '!Series_title\t"A study"\n\n!Sample_title\t' + "\t".join(f'"{t}"' for t in TYPES)
     return f"{above}\n!series_matrix_table_begin\n{table}!series_matrix_table_end\n"
 
 
-@pytest.mark.parametrize("written", [feature_counts, star, series_matrix])
+@pytest.mark.parametrize("written", [feature_counts, star, with_a_total, series_matrix])
 def test_genes_in_rows_are_read_by_one_rule(tmp_path, written):
     (tmp_path / "x.txt").write_text(written())
     SHEET.to_csv(tmp_path / "y.csv", index=False)

@@ -210,7 +210,7 @@ def tidy(name: str) -> str:
 
 
 def loose(name: str) -> str:
-    return tidy(name).casefold()
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
 def as_in_r(name: str) -> str:

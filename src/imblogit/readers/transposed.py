@@ -75,7 +75,18 @@ def _sorted_out(
         columns = [name for name in table.columns[samples] if name != id_column]
     if others := [name for name in numbers if name not in set(columns)]:
         sheet = sheet.noting(f"These columns were not taken for samples: {listing(others)}.")
-    return replace(with_features(sheet, columns), annotations=table[[]])
+    return _only_features(replace(with_features(sheet, columns), annotations=table[[]]))
+
+
+def _only_features(sheet: Sheet) -> Sheet:
+    """Without lines that have no numbers, or a last one that is the sum of the others."""
+    X = sheet.X
+    is_feature = ~np.isnan(X).all(axis=1)
+    notes = []
+    if len(X) > 2 and X[-1].any() and np.allclose(X[-1], np.nansum(X[:-1], axis=0)):
+        is_feature[-1] = False
+        notes.append("The last line is the sum of the others, and was left out.")
+    return sheet.take(is_feature).noting(*notes) if X.size else sheet
 
 
 def _without(table: pd.DataFrame, places: Array) -> pd.DataFrame:
