@@ -82,6 +82,7 @@ def main(ifnb: Path, folder: Path, peer: str, old: str | None) -> pd.DataFrame:
         plain = float(subprocess.check_output([sys.executable, "-c", _PLAIN_PASS, cells]))
         diagnose = "diagnose", cells, "--label", "label", "--out", folder / "out"
         jobs = {
+            "diagnose, no search": (*diagnose, "--no-groups"),
             "diagnose": diagnose,
             "diagnose by donor": (*diagnose, "--groups", "donor"),
             "predict": ("predict", folder / "out", cells, "--out", folder / "predicted.csv"),

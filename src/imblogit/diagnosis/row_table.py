@@ -26,10 +26,15 @@ def row_table(rows: Labelled, fitted: Fitted) -> pd.DataFrame:
     table.insert(1, "label", rows.labels)
     if rows.groups is not None:
         table.insert(2, "group", rows.groups)
-    parts = [table, _columns("training", training, classes), _columns("loo", left_out, classes)]
-    table = pd.concat(parts, axis=1)
     own = _own_probability(logits, pd.Index(classes).get_indexer(rows.labels), linear.prevalence)
-    return table.assign(suspect=own < _SUSPECT, label_probability=own)
+    # All at once, since each later column would copy a table that may have millions of rows.
+    parts = [
+        table,
+        _columns("training", training, classes),
+        _columns("loo", left_out, classes),
+        pd.DataFrame({"suspect": own < _SUSPECT, "label_probability": own}),
+    ]
+    return pd.concat(parts, axis=1)
 
 
 def _own_probability(probabilities: Array, codes: Array, prevalence: Array) -> Array:
