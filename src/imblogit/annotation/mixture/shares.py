@@ -155,4 +155,7 @@ def _interval(
     low = constant / (linear + root)
     # If a class's own doubt grows as fast as its share, no share is too high.
     high = np.divide(linear + root, square, out=np.ones(len(shares)), where=square > 0)
-    return np.clip(low, 0, shares), np.clip(high, shares, 1)
+    low = np.clip(low, 0, shares)
+    # The other classes take at least their own lower ends.
+    room = np.maximum(1 - (low.sum() - low), shares)
+    return low, np.clip(high, shares, room)
