@@ -192,6 +192,9 @@ def test_tiny_classes_are_set_aside_and_a_label_can_be_ignored():
     said = str(imblogit.diagnose(table, label="type"))
     assert "fewer than 3 rows: 'pair'" in said
     assert "'Unknown' was fitted as a class" in said
+    shares = {"Unknown": 0.2, "common cell": 0.4, "rare cell": 0.2, "pair": 0.2}
+    given = imblogit.diagnose(table, label="type", prevalence=shares).summary["prevalence"]
+    assert given == pytest.approx([0.25, 0.5, 0.25])
     assert imblogit.diagnose(table, label="type", ignore="unknown").classes.n.tolist() == [19, 15]
 
 

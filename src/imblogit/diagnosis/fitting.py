@@ -83,7 +83,7 @@ def requested(
         objective=objective,
         recall=recall,
         false_positive_rate=false_positive_rate,
-        prevalence=with_text_keys(prevalence),
+        prevalence=_among_the_fitted(with_text_keys(prevalence), data.set_aside),
     )
 
 
@@ -160,6 +160,13 @@ def _fit(
     if has_all_rows and abs(change) < LEAST_CHANGE and not dependence.confounding:
         return fit_to(classifier, training), NO_DEPENDENCE, None
     return fit, dependence, as_independent
+
+
+def _among_the_fitted(prevalence: Any, set_aside: set[str]) -> Any:
+    if not isinstance(prevalence, dict) or set_aside.isdisjoint(prevalence):
+        return prevalence
+    rest = 1 - sum(share for name, share in prevalence.items() if name in set_aside)
+    return {name: share / rest for name, share in prevalence.items() if name not in set_aside}
 
 
 def _complement(rate: float | None) -> float | None:

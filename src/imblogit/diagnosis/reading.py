@@ -37,7 +37,10 @@ class Selection:
 
 @dataclass(frozen=True)
 class TrainingData:
-    """`positive` is spelt as the labels have it. If `has_rest`, the other classes were merged."""
+    """`positive` is spelt as the labels have it. If `has_rest`, the other classes were merged.
+
+    The classes that were `set_aside` had too few rows.
+    """
 
     name: str
     selection: Selection
@@ -45,6 +48,7 @@ class TrainingData:
     encoding: Encoding
     positive: str | None
     has_rest: bool
+    set_aside: set[str]
 
 
 def read_training(data: Any, selection: Selection) -> TrainingData:
@@ -67,7 +71,9 @@ def read_training(data: Any, selection: Selection) -> TrainingData:
         if has_rest:
             merged = targets.against_the_rest(rows.labels, positive)
             rows = replace(rows, labels=merged, label_type="str")
+    classes = set(rows.labels)
     rows = targets.without_tiny_classes(rows)
+    set_aside = classes - set(rows.labels)
 
     not_features = [
         selection.label,
@@ -77,7 +83,7 @@ def read_training(data: Any, selection: Selection) -> TrainingData:
     encoding, sheet = Encoding.fit(rows.sheet, categories)
     rows = replace(rows, sheet=sheet.noting(*possible_ids(sheet, len(encoding.columns))))
     name = name_of(data, otherwise=f"the {type(data).__name__}")
-    return TrainingData(name, selection, rows, encoding, positive, has_rest)
+    return TrainingData(name, selection, rows, encoding, positive, has_rest, set_aside)
 
 
 def read_test(data: Any, selection: Selection, source: Source) -> Labelled:
