@@ -173,6 +173,12 @@ def test_natural_neighbours_are_not_refused(rng, shared):
         assert refuse_oversampled(X, np.arange(600) // 500) is None
 
 
+def test_many_rows_of_few_features_lie_between_others_by_chance_and_are_not_refused(rng):
+    classes = np.arange(6000) % 2
+    for features in np.tile([3, 8, 10, 12, 16], 12):
+        assert refuse_oversampled(rng.normal(size=(6000, features)), classes) is None
+
+
 def test_rows_that_recur_naturally_count_as_often_as_they_occur(shared):
     shared("data/activations")
     X, y = activations(shared("data"), "sms", 0)

@@ -23,8 +23,9 @@ _STRAIGHT = 1e-5
 # far it is outside its sources' box, over its distance from the nearer. The last is for counts that
 # were cut to whole numbers and then normalised.
 _TOLERANCES = np.array([[1e-3], [1e-3], [0.02]])
-# A box shows nothing unless this many features are within this middle share of it.
-_FEWEST_FEATURES = 8
+# A box shows nothing unless this many features are within this middle share of it. With 8,
+# one set of plain noise in 400 is refused. A decoy needs half as many.
+_FEWEST_FEATURES = 14
 _WELL_INSIDE = 0.8
 # The rest were chosen by hand. A decoy has this many times the tolerance, so that chance shows even
 # among few. It lies half a neighbour's distance from its row, along the line between two others.
@@ -40,9 +41,10 @@ _IN_ORDER = 0.8
 
 
 class _Found(NamedTuple):
-    """The share of a class's probes that are exactly in line, and whether they beat the decoys."""
+    """The shares of probes and decoys that are in line, and whether a measure beats the decoys."""
 
     in_line: float
+    decoys_in_line: float
     beyond_decoys: bool
 
 
@@ -54,7 +56,8 @@ def refuse_interpolations(Z: Matrix, points: Array, rows: Array, codes: Array) -
     for code, own in found.items():
         peers = [k for k in found if k != code and counts[k] >= counts[code] / 2]
         by_chance = min((found[k].in_line for k in peers), default=1)
-        if own.beyond_decoys or own.in_line > 1 / _PROBES + _OVER_PEERS * by_chance:
+        most_in_line = max(1 / _PROBES + _OVER_PEERS * by_chance, own.decoys_in_line)
+        if own.beyond_decoys or own.in_line > most_in_line:
             raise InputError(
                 "Some rows lie on the line between two others of their class, as after SMOTE or "
                 "similar oversampling, so leaving them out would give far too low an error. Give "
@@ -85,26 +88,30 @@ def _probed(Z: Matrix, all_points: Array, rows: Array) -> _Found:
     ends, cosines = _straightest(points[probes], points, distances)
     # An acute angle was not bent from a straight one.
     if np.sum(cosines < 0) < 2:
-        return _Found(0, False)
+        return _Found(0, 0, False)
     probed = dense(Z[rows[probes]])
-    marks = _measures(cosines, probed, Z, rows[ends]) < _TOLERANCES
+    marks = _measures(cosines, probed, Z, rows[ends], _FEWEST_FEATURES) < _TOLERANCES
     is_in_order = (ends[0] < probes) != (ends[1] < probes)
     if marks.sum() < 2 or is_in_order[marks.any(axis=0)].mean() > _IN_ORDER:
-        return _Found(0, False)
+        return _Found(0, 0, False)
 
-    heads, tails = np.random.default_rng(0).integers(len(rows), size=(2, len(probes)))
+    rng = np.random.default_rng(0)
+    heads = rng.integers(len(rows), size=len(probes))
+    tails = (heads + rng.integers(1, len(rows), size=len(probes))) % len(rows)
     directions = points[heads] - points[tails]
     reach = np.partition(distances, _NEIGHBOURS - 1, axis=1)[:, _NEIGHBOURS - 1]
     steps = np.sqrt(reach / np.maximum(squared_lengths(directions), reach))[:, None] / 2
     places = points[probes] + steps * directions
     ends, decoy_cosines = _straightest(places, points, _distances(places, points, probes))
     decoys = probed + steps * dense(Z[rows[heads]] - Z[rows[tails]])
-    measures = _measures(decoy_cosines, decoys, Z, rows[ends])
+    measures = _measures(decoy_cosines, decoys, Z, rows[ends], _FEWEST_FEATURES // 2)
     by_chance = np.mean(measures < _LENIENCE * _TOLERANCES, axis=1)
-    is_beyond = (
-        marks.mean(axis=1) > max(_FEW, _FEWEST_MADE / len(probes)) + _OVER_DECOYS * by_chance
-    )
-    return _Found(_share(1 + cosines < _STRAIGHT), bool(is_beyond.any()))
+    # A few probes show the share by chance only roughly, so it gains a standard error.
+    by_chance += np.sqrt(by_chance / len(probes))
+    few = max(_FEW, _FEWEST_MADE / len(probes))
+    is_beyond = marks.mean(axis=1) > few + _OVER_DECOYS * by_chance
+    decoys_in_line = float(np.mean(1 + decoy_cosines < _LENIENCE[0] * _STRAIGHT))
+    return _Found(_share(1 + cosines < _STRAIGHT), decoys_in_line, bool(is_beyond.any()))
 
 
 def _straightest(places: Array, points: Array, distances: Array) -> tuple[Array, Array]:
@@ -124,14 +131,14 @@ def _straightest(places: Array, points: Array, distances: Array) -> tuple[Array,
     return ends, best
 
 
-def _measures(cosines: Array, X: Array, Z: Matrix, ends: Array) -> Array:
+def _measures(cosines: Array, X: Array, Z: Matrix, ends: Array, fewest: int) -> Array:
     """For each of the `_TOLERANCES`, by row of X."""
     first, second = (dense(Z[rows]) for rows in ends)
     outside = np.abs(X - np.clip(X, np.minimum(first, second), np.maximum(first, second)))
     nearer = np.minimum(np.abs(X - first).sum(axis=1), np.abs(X - second).sum(axis=1))
     # A value that equals a source's, as discrete ones do, is inside the box by chance.
     is_inside = np.abs(2 * X - first - second) < _WELL_INSIDE * np.abs(first - second)
-    has_room = is_inside.sum(axis=1) >= _FEWEST_FEATURES
+    has_room = is_inside.sum(axis=1) >= fewest
     ratios = np.where(has_room, outside.sum(axis=1) / (nearer + 1e-300), np.inf)
     return np.array([1 + cosines, ratios, ratios])
 
