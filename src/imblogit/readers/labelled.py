@@ -151,7 +151,7 @@ def with_all_features(
         if len(columns) >= WIDE:
             # X holds them now, and only whole numbers may still turn out to be groups.
             table = sheet.annotations
-            is_copy = table.columns.isin(columns) & (table.dtypes == float)
+            is_copy = table.columns.isin(columns) & (table.dtypes == "float64")
             sheet = replace(sheet, annotations=table.loc[:, ~is_copy].copy())
     elif drop:
         everything = replace(sheet, annotations=pd.DataFrame(columns=sheet.features))
