@@ -197,7 +197,7 @@ def test_an_absent_class_gets_a_share_near_zero(merfish):
 
 
 def test_a_neighbour_s_growth_moves_a_share_far_less_than_a_count(data):
-    found = pd.DataFrame(shares_benchmark.false_changes(data, run, 4) for run in range(4)).mean()
+    found = pd.DataFrame(shares_benchmark.false_changes(data, run, 2) for run in range(4)).mean()
     assert found.significant.counting > 0.7
     assert found.change.shares < found.change.counting / 2
 
