@@ -2,9 +2,10 @@
 
     python benchmarks/forecast.py DATA RESULTS [SECTION ...]
 
-RESULTS is the workflow's results/data after `snakemake embeddings`.
+RESULTS is the workflow's results/data after `snakemake embeddings`. Only `margins` reads it.
 """
 
+import re
 import sys
 import time
 import warnings
@@ -29,6 +30,7 @@ from imblogit.core.matrices import dense, evenly
 
 SIZES = [(100, 10), (100, 30), (100, 60), (200, 10), (200, 25), (200, 50), (200, 100)]
 PILOTS = 3
+_EMBEDDED = re.compile("ResNet|BERT")
 _VEHICLES = ["airplane", "automobile", "ship", "truck"]
 
 
@@ -175,13 +177,14 @@ def _left_out(X: Array, common: Array, rare: Array) -> float:
     return RebalancedClassifier().fit(X[np.append(common, rare)], y).class_errors_.error.mean()
 
 
-def _over_tasks(job: Callable, data: Path, results: Path) -> pd.DataFrame:
-    parts = Parallel(-1)(delayed(job)(data, results, name) for name in tasks(data, results))
+def _over_tasks(job: Callable, data: Path, results: Path, embeddings: bool) -> pd.DataFrame:
+    names = [name for name in tasks(data, results) if embeddings or not _EMBEDDED.search(name)]
+    parts = Parallel(-1)(delayed(job)(data, results, name) for name in names)
     return pd.DataFrame(row for part in parts for row in part)
 
 
 def margins(data: Path, results: Path) -> pd.DataFrame:
-    rows = _over_tasks(_margins, data, results)
+    rows = _over_tasks(_margins, data, results, embeddings=True)
     rows = rows.assign(
         told=rows.error.notna(), bias=rows.error - rows.truth, width=rows.high - rows.low
     )
@@ -214,7 +217,7 @@ def margins(data: Path, results: Path) -> pd.DataFrame:
 
 
 def rebalanced(data: Path, results: Path) -> pd.DataFrame:
-    rows = _over_tasks(_rebalanced, data, results)
+    rows = _over_tasks(_rebalanced, data, results, embeddings=False)
     rows = rows.assign(
         **{
             f"miss, {name}": (rows[name] - rows.truth).abs()
