@@ -79,7 +79,8 @@ def test_the_default_genes_keep_the_rare_types_markers(split, result, plain):
 
 def test_dispersions_are_scanpy_s(split):
     cells = normalised(split[1][:, split[1].X.sum(axis=0).A1 > 2])
-    theirs = sc.pp.highly_variable_genes(cells, inplace=False).dispersions_norm
+    sc.pp.highly_variable_genes(cells)
+    theirs = cells.var.dispersions_norm
     x = cells.X.expm1().toarray().astype(float)
     np.testing.assert_allclose(dispersions(x.mean(axis=0), x.var(axis=0)), theirs, 1e-4, 1e-5)
 

@@ -22,7 +22,9 @@ def row_table(rows: Labelled, fitted: Fitted) -> pd.DataFrame:
     logits = left_out - linear.own_shift
     predicted = decided(logits, np.arange(len(logits)), linear, linear.objective)
     table = prediction_table(rows.sheet, classes, predicted, logits)
-    table.reset_index(inplace=True)
+    # reset_index would copy the table.
+    table.insert(0, "id", table.index)
+    table.index = pd.RangeIndex(len(table))
     table.insert(1, "label", rows.labels)
     if rows.groups is not None:
         table.insert(2, "group", rows.groups)

@@ -99,7 +99,7 @@ def from_frame(frame: pd.DataFrame, path: Path | str = "the DataFrame") -> Sheet
     else:
         sheet = Sheet(path, numbered(frame), None if counting else as_ids(frame.index))
     table = sheet.annotations
-    for name, column in table.select_dtypes(object).items():
+    for name, column in table.loc[:, (table.dtypes == "object").to_numpy()].items():
         lengths = column.map(lambda cell: len(cell) if isinstance(cell, list | np.ndarray) else 0)
         if not lengths.any() or np.asarray(column[lengths.idxmax()]).dtype.kind not in "biuf":
             table = table.assign(**{name: column.astype(str)}) if lengths.any() else table
