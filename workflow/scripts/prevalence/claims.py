@@ -20,7 +20,9 @@ def class_shares(table: pd.DataFrame, *, n: int, d: int, pi: float, **_: object)
         covered = where(rows, quantity="covered")
         claim = f"The 95% intervals of model.shares cover the true share on {panel} (shortfall)"
         shortfall = (0.95 - covered.value).clip(lower=0)
-        yield near(claim, shortfall, 0, se=covered.se, runs=covered.runs, resolution=0.25)
+        # The binomial error at the claimed rate, so that no outcome decides whether it is tested.
+        se = (0.95 * 0.05 / covered.runs) ** 0.5
+        yield near(claim, shortfall, 0, se=se, resolution=0.25)
 
 
 CLAIMS: Judges = {"class_shares": class_shares}
