@@ -12,7 +12,7 @@ import pandas as pd
 from click.testing import CliRunner
 
 from imblogit.cli import main
-from imblogit.diagnosis.reading import Selection, read_training
+from imblogit.diagnosis.reading import Selection, read_training, training_views
 from imblogit.readers.sheet import Layout
 
 ROOT = Path(__file__).parents[1]
@@ -50,7 +50,8 @@ def python(code, **environment):
 def read_labelled(data, **options):
     """As `diagnose` reads its data."""
     layout = Layout(**{key: options.pop(key) for key in vars(Layout()).keys() & options.keys()})
-    return read_training(data, Selection(layout, **options)).rows
+    selection = Selection(layout, **options)
+    return read_training(*training_views(data, selection).values(), selection).rows
 
 
 def write_archive(path, files):

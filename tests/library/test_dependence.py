@@ -18,7 +18,7 @@ from imblogit.core.rows import Rows
 from imblogit.diagnosis.dependence.ridge import Ridge
 from imblogit.estimators.copies import refuse_oversampled
 from imblogit.forecasting.groups import scaled_rows
-from imblogit.rebalanced.training_set import TrainingSet
+from imblogit.rebalanced.training_set import without_copies
 from related_kinds import (
     activations,
     adjusted,
@@ -43,7 +43,7 @@ def summary(rows, **options):
 
 
 def ridge_of(X, codes):
-    data = TrainingSet.of(Rows.of(X), codes, None, np.unique(codes))
+    data = without_copies(Rows.of(X), codes, None, np.unique(codes))
     return Ridge.of(data, np.ones(X.shape[1], bool)), scaled_rows(data)[1]
 
 

@@ -17,7 +17,7 @@ from helpers import imblogit
 from imblogit import RebalancedClassifier, metrics
 from imblogit.core.rows import Rows
 from imblogit.estimators.intervals import left_out_errors
-from imblogit.rebalanced.training_set import TrainingSet
+from imblogit.rebalanced.training_set import without_copies
 from kinds import CLEAN, LARGE, UGLY, gaussian, simulated
 from peers import balanced_error
 
@@ -70,7 +70,7 @@ def test_each_objective_is_best_at_its_own_score_and_honest_about_it(objective):
 @pytest.mark.parametrize("name", LARGE)
 def test_the_large_kinds_of_the_sweep_are_read_in_blocks(name):
     drawn = LARGE[name](stream("large"))
-    data = TrainingSet.of(Rows.of(drawn.X), drawn.y, drawn.groups, np.unique(drawn.y))
+    data = without_copies(Rows.of(drawn.X), drawn.y, drawn.groups, np.unique(drawn.y))
     assert len(data.sample.held) < len(data.codes)
 
 

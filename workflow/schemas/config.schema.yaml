@@ -66,7 +66,8 @@ properties:
         id_column: *text
         drop: {type: array, items: *text}
         keep: {type: array, items: *text}
-        matrix: *text
+        matrix: &matrices {anyOf: [*text, {type: array, items: *text, minItems: 1}]}
+        transforms: {type: boolean}
         normalise: {type: boolean}
         top_features: {type: integer, minimum: 0}
         recall: *share
@@ -74,7 +75,7 @@ properties:
         test: *text
         test_label: *text
         test_labels: *text
-        test_matrix: *text
+        test_matrix: *matrices
         ignore: {type: array, items: *text}
         objective: {type: string, enum: [balanced, f1, accuracy]}
         header: {type: boolean}

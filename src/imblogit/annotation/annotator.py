@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from imblogit.annotation.blend import Blend, Blended
 from imblogit.annotation.conversion import Converted, completed, converted
 from imblogit.annotation.findings import Examiner, Scored
 from imblogit.annotation.mixture.laws import Laws, LawsByDepth
@@ -16,6 +17,7 @@ from imblogit.annotation.prediction import Prediction, Prevalence, Settings, pre
 from imblogit.annotation.samples import Samples
 from imblogit.annotation.training_record import TrainingRecord
 from imblogit.core.arrays import Array, Matrix
+from imblogit.core.words import some
 from imblogit.preprocessing.encoding import Encoding
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.readers.sheet import Sheet, with_text_keys
@@ -30,9 +32,12 @@ _BEYOND_CHANCE = 3
 
 @dataclass(frozen=True, repr=False)
 class Annotator(Model):
+    """Any `blend` has further views. All else is then of the leading view, and serves it alone."""
+
     encoding: Encoding
     preprocessing: Preprocessing
     record: TrainingRecord
+    blend: Blend | None = None
 
     @property
     def features(self) -> Array:
@@ -41,7 +46,8 @@ class Annotator(Model):
 
     def _apply(self, sheet: Sheet, objective: str, settings: Settings) -> Prediction:
         are_counts = bool(self.preprocessing.base)
-        adapt = settings.recentre and are_counts
+        has_other_views = bool(sheet.others and sheet.others.views)
+        adapt = settings.recentre and are_counts and not has_other_views
         samples = Samples.of(sheet, settings.sample)
         prevalence = self._prevalence(settings.prevalence, adapt)
         new, by_depth = self._converted(sheet, adapt)
@@ -50,6 +56,15 @@ class Annotator(Model):
         models = [SampleModel.fit(X, by_depth, unadapted) for X in samples.some_rows(new)]
         scoring = partial(_scored, models)
         logits, novelty, nearest = new.X.each_row("Predicting", scoring, samples.codes)
+
+        notes = []
+        cautions = []
+        # Unscaled counts are safe only if the sample as a whole vouches for them.
+        takes_transforms = not self.source.views and (adapt or not are_counts)
+        if self.blend and (has_other_views or takes_transforms):
+            blended = self.blend.scored(new, self.preprocessing.used)
+            notes = [*blended.notes, *self._take_over(blended, logits, models, samples, adapt)]
+            cautions = blended.cautions
 
         scored = Scored(logits, novelty, novelty > 0.5, nearest, np.empty(len(logits), int))
         features = self.features[new.present]
@@ -71,10 +86,40 @@ class Annotator(Model):
             X=new.X,
             row_noun=sheet.row_noun,
             samples=findings,
-            notes=[*new.sheet.notes, *_about_missing(new, by_depth)],
-            cautions=[*new.sheet.doubts, *own_scaling],
+            notes=[*new.sheet.notes, *notes, *_about_missing(new, by_depth)],
+            cautions=[*new.sheet.doubts, *own_scaling, *cautions],
             lacks_features=not new.present.all(),
         )
+
+    def _take_over(
+        self,
+        blended: Blended,
+        logits: Array,
+        models: list[SampleModel],
+        samples: Samples,
+        adapt: bool,
+    ) -> list[str]:
+        """Put the blend's logits and laws in place of the leading view's, and say where not."""
+        if self.blend is None or blended.logits is None:
+            return []
+        unsuited = []
+        for code, rows in enumerate(samples.members):
+            calls = models[code].laws.linear.decide(
+                logits[rows] - models[code].handicaps, "balanced"
+            )
+            own = self.linear, self.record.left_out
+            if adapt and not self.blend.suits(blended.logits[rows], calls, *own):
+                unsuited.append(samples.names[code])
+            else:
+                logits[rows] = blended.logits[rows]
+                models[code] = self.blend.in_place_of(models[code])
+        if not unsuited:
+            return []
+        where = f" in {some(unsuited)}" if len(models) > 1 else ""
+        return [
+            f"The cells' totals{where} may not mean what the training cells' do, so only counts "
+            "that are scaled to one total were used."
+        ]
 
     def _converted(self, sheet: Sheet, adapt: bool) -> tuple[Converted, LawsByDepth]:
         steps = self.preprocessing

@@ -68,7 +68,7 @@ def converted(
     adapt: bool,
 ) -> Converted:
     """Unless it may `adapt` to the data, only padding that is plain to see counts as missing."""
-    new = _converted(sheet, _without_filtered(sheet, columns), source, steps)
+    new = as_it_is(sheet, _without_filtered(sheet, columns), source, steps)
     if not steps.base:
         return new
     calls = linear.likeliest(new.sample @ linear.slopes[:, new.present].T + linear.intercepts)
@@ -79,7 +79,7 @@ def converted(
     is_missing = sheet.surveyed.sample.sum(axis=0)[columns] == 0
     is_missing[steps.used[new.present]] = padded
     sheet = sheet.noting(f"{padded.sum():,} genes are 0 throughout, and were taken as missing.")
-    unpadded = _converted(sheet, np.where(is_missing, -1, new.columns), source, steps)
+    unpadded = as_it_is(sheet, np.where(is_missing, -1, new.columns), source, steps)
     return unpadded if share > _PLAINLY_PADDED else replace(unpadded, plainly_present=new.present)
 
 
@@ -92,7 +92,8 @@ def _without_filtered(sheet: Sheet, columns: Array) -> Array:
     return np.where(filtered[columns], -1, columns)
 
 
-def _converted(sheet: Sheet, columns: Array, source: Source, steps: Preprocessing) -> Converted:
+def as_it_is(sheet: Sheet, columns: Array, source: Source, steps: Preprocessing) -> Converted:
+    """With no search for padding."""
     needed, may_lack = steps.needed(len(columns))
     if np.sum(columns[needed] < 0) > may_lack:
         raise source.lacking(sheet, needed, columns)

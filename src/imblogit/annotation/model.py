@@ -48,8 +48,9 @@ class Model(ABC):
 
         Parameters
         ----------
-        data : AnnData, DataFrame, matrix or path
+        data : AnnData, DataFrame, array, tensor, dict or path
             The new rows. Features are matched by name, and counts are brought to the model's scale.
+            A model of several views takes the same views, or the best one alone under its name.
         sample : str or array-like, optional
             Each row's sample, or the column that has it. A sample has its own shift and shares.
         prevalence : dict or "estimate", optional
@@ -177,7 +178,9 @@ class Model(ABC):
         return self._apply(sheet, objective, settings)
 
     def _announced(self, data: Any, settings: Settings, layout: dict[str, Any]) -> Prediction:
-        prediction = self.apply(self.source.read(data, Layout(**layout), settings.sample), settings)
+        prediction = self.apply(
+            self.source.read(data, Layout.of(**layout), settings.sample), settings
+        )
         if notes.need_attention(prediction):
             logging.getLogger("imblogit").warning("\n".join(notes.lines(prediction)))
         return prediction

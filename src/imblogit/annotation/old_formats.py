@@ -27,6 +27,8 @@ def migrated(saved: dict[str, Array]) -> dict[str, Array]:
         saved = _from_format_3(saved)
     if saved["format"] <= 4:
         saved = _from_format_4(saved)
+    if saved["format"] <= 5:
+        saved = saved | {"views": np.empty(0, str)}
     return saved
 
 

@@ -36,6 +36,14 @@ class LeftOutRecord:
     errors: Array
     n_eff: Array
 
+    @classmethod
+    def of(cls, fit: Fit, n_eff: Array) -> Self:
+        codes = fit.data.codes
+        logits = fit.left_out - fit.model.own_shift
+        held = fit.data.sample.held
+        kept = held[_some_of_each_class(codes[held])]
+        return cls(logits[kept], codes[kept], errors_by_objective(fit.model, logits, codes), n_eff)
+
     def class_means(self) -> Array:
         """Classes × logits."""
         return np.array([self.logits[self.codes == k].mean(axis=0) for k in range(len(self.n_eff))])
@@ -61,13 +69,10 @@ class TrainingRecord:
         """The rows are log(1 + counts) in this `base`, unless it is 0."""
         data, model = fit.data, fit.model
         genes = bool(base)
-        errors = errors_by_objective(model, fit.left_out - model.own_shift, data.codes)
-
         X = data.sample.X
         codes = data.codes[data.sample.held]
         logits = fit.left_out[data.sample.held] - model.own_shift
-        members = (np.flatnonzero(codes == k) for k in range(logits.shape[1]))
-        kept = np.concatenate([rows[evenly(len(rows), _KEPT_PER_CLASS)] for rows in members])
+        kept = _some_of_each_class(codes)
         weights = row_weights(data.sample.Z, codes)
         likeliest = model.probabilities(logits).argmax(axis=1)
         reference = Reference.of(X, codes, weights, genes)
@@ -78,7 +83,7 @@ class TrainingRecord:
         return cls(
             reference=reference,
             novelty=NoveltyLimits.of(X, codes, weights, likeliest, _halves(data, genes), genes),
-            left_out=LeftOutRecord(logits[kept], codes[kept], errors, n_eff),
+            left_out=LeftOutRecord.of(fit, n_eff),
             thinned=thinned,
             error_limits=fit.request.error_limits,
         )
@@ -108,6 +113,11 @@ def recalibrated(
     errors = max(errors_by_objective(linear, logits, codes), record.left_out.errors, key=np.sum)
     n_eff = np.minimum(record.left_out.n_eff, np.bincount(codes))
     return linear, LeftOutRecord(logits, codes, errors, n_eff)
+
+
+def _some_of_each_class(codes: Array) -> Array:
+    members = (np.flatnonzero(codes == k) for k in range(codes.max() + 1))
+    return np.concatenate([rows[evenly(len(rows), _KEPT_PER_CLASS)] for rows in members])
 
 
 def _halves(data: TrainingSet, genes: bool) -> Array:

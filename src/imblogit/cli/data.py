@@ -42,7 +42,10 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 layout_options = _together(
     option(
-        "--matrix", metavar="NAME", help="X, raw, a layer or an obsm entry; an array; a worksheet."
+        "--matrix",
+        metavar="NAME",
+        multiple=True,
+        help="X, raw, a layer or an obsm entry; an array; a worksheet. Repeat it for views.",
     ),
     option("--id-column", metavar="COLUMN", help="The rows' ids, if they are not found unaided."),
     option("--header/--no-header", default=None, help="Whether a table's first row is names."),
@@ -50,7 +53,6 @@ layout_options = _together(
     option("--dask", metavar="ADDRESS", help="A Dask scheduler, whose workers read the rows."),
 )
 training_options = _together(
-    option("--label", metavar="COLUMN", help="The column that holds the classes."),
     option("--labels", type=DATA, help="A second file that holds them."),
     option(
         "--labels-header/--no-labels-header", default=None, help="Whether it starts with a name."
@@ -73,6 +75,11 @@ training_options = _together(
         type=click.IntRange(0),
         help="Use this many; 0 for all. Default: var.highly_variable, or else 2,000 genes.",
     ),
+    option(
+        "--transforms/--no-transforms",
+        default=True,
+        help="Blend a table with transforms of its rows, or a gene panel's two scales.",
+    ),
     option("--drop", metavar="COLUMN", multiple=True, help="Not a feature. May be repeated."),
     option(
         "--keep", metavar="COLUMN", multiple=True, help="A feature, though it looks like an id."
@@ -89,6 +96,12 @@ def diagnosed(no_groups: bool, groups: str | None, **options: Any) -> Any:
 
 @click.command()
 @click.argument("data", type=DATA)
+@option(
+    "--label",
+    metavar="COLUMN",
+    multiple=True,
+    help="The column that holds the classes. Repeat it for a folder of results on each.",
+)
 @training_options
 @option("--objective", type=_OBJECTIVE, default="balanced", help="What the decisions serve.")
 @option("--recall", type=_RATE, help="Find this share of the positive, or else the rarer, class.")
@@ -103,7 +116,9 @@ def diagnosed(no_groups: bool, groups: str | None, **options: Any) -> Any:
 @option("--test", type=DATA, help="Held-out rows.")
 @option("--test-label", metavar="COLUMN", help="Their classes' column, if it has another name.")
 @option("--test-labels", type=DATA, help="A second file with their classes.")
-@option("--test-matrix", metavar="NAME", help="Their matrix, if it has another name.")
+@option(
+    "--test-matrix", metavar="NAME", multiple=True, help="Their matrix, if it has another name."
+)
 @option("--parquet", is_flag=True, help="Write logits.parquet in place of logits.csv.")
 @option(
     "--out",
@@ -111,17 +126,26 @@ def diagnosed(no_groups: bool, groups: str | None, **options: Any) -> Any:
     required=True,
     help="The folder for the report, summary, logits and model.",
 )
-def diagnose(**options: Any) -> None:
+def diagnose(label: tuple[str, ...], **options: Any) -> None:
     """Fit a rebalanced classifier and report its honest errors.
 
-    DATA is an .h5ad, a .zarr, 10x Genomics' .h5 or folder, or a CSV, TSV, R, Excel, Parquet, .npy
-    or .npz file with a row for each sample.
+    DATA is an .h5ad, a .zarr, 10x Genomics' .h5 or folder, or a CSV, TSV, R, Excel, Parquet, .npy,
+    .npz or .safetensors file with a row for each sample. An array may be rows × layers × width.
     """
-    summary = diagnosed(**options).summary
+    out = options["out"]
+    if len(label) < 2:
+        _tell(diagnosed(label=label[0] if label else None, **options).summary, out)
+        return
+    for name, result in diagnosed(label=list(label), **options).items():
+        click.echo(f"\n{name}")
+        _tell(result.summary, out / name)
+
+
+def _tell(summary: dict[str, Any], folder: Path) -> None:
     click.echo("\n".join(summary["verdict"]))
     for note in summary["notes"]:
         click.echo(f"Note: {note}", err=True)
-    click.echo(f"Report: {options['out'] / 'report.html'}")
+    click.echo(f"Report: {folder / 'report.html'}")
 
 
 @click.command()

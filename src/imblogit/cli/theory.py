@@ -51,6 +51,7 @@ def theory(exponents: tuple[float, float, float] | None, as_json: bool, **settin
 @click.command()
 @click.argument("data", type=DATA, required=False)
 @click.option("--target-error", type=float, required=True, help="The balanced error to reach.")
+@click.option("--label", metavar="COLUMN", help="The column that holds the classes.")
 @training_options
 @click.option("--pi", type=float, help=_PI)
 @click.option("--mu", type=float, help=_MU)

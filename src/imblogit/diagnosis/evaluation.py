@@ -33,10 +33,10 @@ class Evaluation:
     notes: list[str]
 
 
-def evaluate(test: Any, selection: Selection, training: TrainingData, fitted: Fitted) -> Evaluation:
+def evaluate(test: Any, selection: Selection, fitted: Fitted) -> Evaluation:
     model = fitted.model
     rows = read_test(test, selection, model.source)
-    labels = _as_in_training(rows, model.classes, training)
+    labels = _as_in_training(rows, model.classes, fitted.data)
     codes = pd.Index(model.classes).get_indexer(labels)
     known = codes >= 0
     if not known.any():

@@ -44,7 +44,7 @@ class Findings:
 def examine(fitted: Fitted) -> Findings:
     classifier = fitted.classifier
     scores = fitted.scores.take(fitted.counted)
-    linear = fitted.model.linear
+    linear = classifier.linear_model_
     names = classifier.classes_
     probabilities = linear.probabilities(scores.left_out - linear.own_shift)
     confusion = confusion_matrix(scores.codes, scores.left_out.argmax(axis=1))

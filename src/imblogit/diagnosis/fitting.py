@@ -1,36 +1,49 @@
-"""From labelled rows to the model, and to all else that needs the rows' features."""
+"""From the views of labelled rows to the model, and to all else that needs the rows' features."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from imblogit.annotation.annotator import Annotator
-from imblogit.annotation.source import Source
-from imblogit.annotation.training_record import TrainingRecord
+from imblogit.annotation.blend import Blend
+from imblogit.annotation.training_record import LeftOutRecord, TrainingRecord
 from imblogit.core.arrays import Array
 from imblogit.core.executors import together
 from imblogit.core.rows import Rows
 from imblogit.diagnosis.dependence.groupings import groupings
 from imblogit.diagnosis.dependence.search import LEAST_CHANGE, NO_DEPENDENCE, Dependence, search
 from imblogit.diagnosis.giveaways import Giveaway, giveaway
-from imblogit.diagnosis.reading import TrainingData
-from imblogit.estimators.copies import refuse_oversampled
-from imblogit.estimators.linear import rarer_class
+from imblogit.diagnosis.preparing import Prepared
+from imblogit.diagnosis.reading import Selection, TrainingData
+from imblogit.diagnosis.views.comparison import Comparison
+from imblogit.diagnosis.views.directions import Directions
+from imblogit.diagnosis.views.outcome import Outcome
+from imblogit.diagnosis.views.several import (
+    Concept,
+    Views,
+    ViewScores,
+    blend_views,
+    in_groups,
+    score_views,
+)
+from imblogit.diagnosis.views.transformed import fit_one_view
 from imblogit.forecasting.groups import GroupGain, gain_from_groups
 from imblogit.forecasting.rebalanced import RebalancedForecast, is_balanced
-from imblogit.preprocessing.steps import Preprocessing
-from imblogit.readers.matching import namings
-from imblogit.readers.sheet import with_text_keys
+from imblogit.readers.sheet import View
+from imblogit.rebalanced import fitting
 from imblogit.rebalanced.classifier import (
     RebalancedClassifier,
+    adopt,
     doubts,
-    fit_to,
-    refitted,
+    request_of,
     training_set,
 )
-from imblogit.rebalanced.fitting import Fit
+from imblogit.rebalanced.decisions import OBJECTIVES
+from imblogit.rebalanced.scores import assessed
+from imblogit.rebalanced.training_set import TrainingSet, without_copies
 
 
 @dataclass(frozen=True)
@@ -47,12 +60,13 @@ class Scores:
 
 @dataclass(frozen=True)
 class Fitted:
-    """X has the model's values of the training rows, and `notes` say how those were made.
+    """`data` and X, the model's values, are the leading view's. `notes` say how those were made.
 
     There is no `forecast` unless the objective is the balanced one. If the search chose a grouping,
     `as_independent` has the errors without it. `counted` is the training set's.
     """
 
+    data: TrainingData
     classifier: RebalancedClassifier
     model: Annotator
     X: Rows
@@ -64,66 +78,99 @@ class Fitted:
     dependence: Dependence
     as_independent: pd.DataFrame | None
     giveaway: Giveaway | None
+    comparison: Comparison | None
+    directions: dict[Hashable, Directions]
     notes: list[str]
 
 
-def requested(
-    data: TrainingData,
-    objective: str,
-    recall: float | None,
-    false_positive_rate: float | None,
-    prevalence: Any,
-) -> RebalancedClassifier:
-    """The classifier's rates are the rarer class's, and the user's are the positive class's."""
-    codes, classes = pd.factorize(data.rows.labels, sort=True)
-    positive = data.positive
-    if positive is not None and len(classes) == 2 and classes[rarer_class(codes)] != positive:
-        recall, false_positive_rate = _complement(false_positive_rate), _complement(recall)
-    return RebalancedClassifier(
-        objective=objective,
-        recall=recall,
-        false_positive_rate=false_positive_rate,
-        prevalence=_among_the_fitted(with_text_keys(prevalence), data.set_aside),
-    )
+def fit_models(views: Views, selections: list[Selection]) -> Iterator[Fitted]:
+    """One for each label. The rows that a fit holds in memory are let go before it is given."""
+    if len(views) == 1:
+        (view,) = views.values()
+        yield from (_of_one_view(view, selection) for selection in selections)
+        return
+    concepts = [Concept.of(views, selection) for selection in selections]
+    for concept, scores in zip(concepts, score_views(views, concepts), strict=True):
+        yield _of_several_views(views, concept, scores)
 
 
-def fit_model(
-    data: TrainingData,
-    classifier: RebalancedClassifier,
-    normalise: bool | None,
-    top_features: int | None,
+def _of_one_view(view: View, selection: Selection) -> Fitted:
+    prepared = Prepared.of(view, selection)
+    rows = prepared.data.rows
+    classifier = prepared.data.classifier()
+    data = training_set(classifier, prepared.X, rows.labels, rows.groups)
+    request = request_of(classifier, data.codes)
+    dependence = _dependence(prepared, data)
+    if dependence.groups is None:
+        return _fitted(classifier, fit_one_view(prepared, data, request), dependence, None)
+
+    grouped = fit_one_view(prepared, data.in_groups(dependence.groups), request)
+    held = data.sample.held
+    if len(held) == len(data.codes) or grouped.transforms:
+        independent = fit_one_view(prepared, data, request)
+        return _unless_idle(classifier, grouped, independent, dependence)
+    # Large data is spared a second pass.
+    sample = without_copies(Rows.of(data.sample.X), data.codes[held], None, classifier.classes_)
+    return _fitted(classifier, grouped, dependence, assessed(fitting.fit(sample, request))[0])
+
+
+def _of_several_views(views: Views, concept: Concept, scores: ViewScores) -> Fitted:
+    """Related rows flatter the best view most, so that one is searched."""
+    independent = blend_views(views, concept, scores)
+    dependence = _dependence(independent.lead, independent.own.data)
+    if dependence.groups is None:
+        return _fitted(concept.classifier, independent, dependence, None)
+    grouped = in_groups(views, concept, dependence.groups)
+    return _unless_idle(concept.classifier, grouped, independent, dependence)
+
+
+def _dependence(prepared: Prepared, data: TrainingSet) -> Dependence:
+    """It has no groups if the user gave some, or said that there are none."""
+    rows, selection = prepared.data.rows, prepared.data.selection
+    if selection.groups is False:
+        return NO_DEPENDENCE
+    # The rows of a category share its features, which says nothing about their being related.
+    own_features = len(rows.sheet.features) - prepared.data.encoding.category_features
+    measured = prepared.preprocessing.used < own_features
+    candidates = groupings(rows, selection.label)
+    return search(candidates, data, prepared.codes, measured, choose=rows.groups is None)
+
+
+def _unless_idle(
+    classifier: RebalancedClassifier, grouped: Outcome, independent: Outcome, dependence: Dependence
 ) -> Fitted:
-    """The sample of rows that the fit holds in memory is let go when this returns."""
-    rows = data.rows
-    preprocessing, X, notes = Preprocessing.fit(rows.sheet, normalise, top_features)
-    are_counts = bool(preprocessing.base)
-    if are_counts and not isinstance(rows.sheet.X, Rows):
-        refuse_oversampled(rows.sheet.X[:, preprocessing.used], pd.factorize(rows.labels)[0])
-    fit, dependence, as_independent = _fit(data, classifier, X, preprocessing.used)
-    record, forecast, group_gain = together(
-        partial(TrainingRecord.of, fit, classifier.effective_rows_, preprocessing.base),
+    """The search's quick classifier may mind a grouping that the real one does not."""
+    as_independent = assessed(independent.fit)[0]
+    change = assessed(grouped.fit)[0].error.mean() - as_independent.error.mean()
+    if abs(change) < LEAST_CHANGE and not dependence.confounding:
+        return _fitted(classifier, independent, NO_DEPENDENCE, None)
+    return _fitted(classifier, grouped, dependence, as_independent)
+
+
+def _fitted(
+    classifier: RebalancedClassifier,
+    outcome: Outcome,
+    dependence: Dependence,
+    as_independent: pd.DataFrame | None,
+) -> Fitted:
+    lead, fit = outcome.lead, outcome.fit
+    adopt(classifier, fit)
+    model, forecast, group_gain = together(
+        partial(_model, classifier, outcome),
         partial(_forecast, classifier, fit),
         partial(gain_from_groups, fit.data),
     )
-    source = Source(
-        namings=[rows.sheet.features] if rows.sheet.var is None else namings(rows.sheet),
-        matrix=data.selection.layout.matrix or "",
-        id_column=data.selection.layout.id_column or "",
-        any_counts=are_counts,
-        label_type=rows.label_type,
-    )
-    model = Annotator(classifier.classes_, source, fit.model, data.encoding, preprocessing, record)
-    scores = Scores(fit.data.codes, fit.training, fit.left_out)
     gives_away = None
-    if not rows.sheet.holds_genes:
+    if not lead.data.rows.sheet.holds_genes:
         estimates = classifier.class_errors_, as_independent
         lowest = min(each.error.mean() for each in estimates if each is not None)
         gives_away = giveaway(classifier, fit.data, model.features, lowest)
     return Fitted(
+        data=lead.data,
         classifier=classifier,
         model=model,
-        X=X,
-        scores=scores,
+        X=lead.X,
+        scores=Scores(fit.data.codes, fit.training, fit.left_out),
         counted=fit.data.counted,
         doubts=list(doubts(classifier, fit)),
         forecast=forecast,
@@ -131,47 +178,38 @@ def fit_model(
         dependence=dependence,
         as_independent=as_independent,
         giveaway=gives_away,
-        notes=notes,
+        comparison=outcome.comparison,
+        directions=outcome.directions,
+        notes=[*lead.notes, *outcome.notes],
     )
 
 
-def _fit(
-    data: TrainingData, classifier: RebalancedClassifier, X: Rows, used: Array
-) -> tuple[Fit, Dependence, pd.DataFrame | None]:
-    """With the user's groups, or else with any that the rows show and the errors without those."""
-    rows = data.rows
-    training = training_set(classifier, X, rows.labels, rows.groups)
-    dependence = NO_DEPENDENCE
-    if data.selection.groups is not False:
-        codes = pd.Index(classifier.classes_).get_indexer(rows.labels)
-        # The rows of a category share its features, which says nothing about their being related.
-        measured = used < len(rows.sheet.features) - data.encoding.category_features
-        candidates = groupings(rows, data.selection.label)
-        dependence = search(candidates, training, codes, measured, choose=rows.groups is None)
-    if dependence.groups is None:
-        return fit_to(classifier, training), dependence, None
-
-    fit = fit_to(classifier, training.in_groups(dependence.groups))
-    sample = training.sample
-    as_independent = refitted(classifier, sample.X, training.codes[sample.held]).class_errors_
-    # The search's quick classifier may mind a grouping that the real one does not.
-    change = classifier.class_errors_.error.mean() - as_independent.error.mean()
-    has_all_rows = len(sample.held) == len(training.codes)
-    if has_all_rows and abs(change) < LEAST_CHANGE and not dependence.confounding:
-        return fit_to(classifier, training), NO_DEPENDENCE, None
-    return fit, dependence, as_independent
-
-
-def _among_the_fitted(prevalence: Any, set_aside: set[str]) -> Any:
-    if not isinstance(prevalence, dict) or set_aside.isdisjoint(prevalence):
-        return prevalence
-    rest = 1 - sum(share for name, share in prevalence.items() if name in set_aside)
-    return {name: share / rest for name, share in prevalence.items() if name not in set_aside}
+def _model(classifier: RebalancedClassifier, outcome: Outcome) -> Annotator:
+    lead, fit, own = outcome.lead, outcome.fit, outcome.own
+    n_eff = classifier.effective_rows_
+    record = TrainingRecord.of(own, n_eff, lead.preprocessing.base)
+    blend = None
+    if outcome.comparison:
+        blend = Blend(fit.model, LeftOutRecord.of(fit, n_eff), outcome.others, outcome.transforms)
+    if outcome.comparison and outcome.comparison.are_given:
+        # The best view's own errors were flattered by its being picked.
+        errors = record.left_out.errors
+        optimism = (
+            outcome.comparison.single.error.to_numpy()
+            - errors[OBJECTIVES.index(own.model.objective)]
+        )
+        left_out = replace(record.left_out, errors=np.clip(errors + optimism, 0, 1))
+        record = replace(record, left_out=left_out)
+    return Annotator(
+        classes=classifier.classes_,
+        source=replace(lead.source, views=outcome.names),
+        linear=own.model,
+        encoding=lead.data.encoding,
+        preprocessing=lead.preprocessing,
+        record=record,
+        blend=blend,
+    )
 
 
-def _complement(rate: float | None) -> float | None:
-    return None if rate is None else 1 - rate
-
-
-def _forecast(classifier: RebalancedClassifier, fit: Fit) -> RebalancedForecast | None:
+def _forecast(classifier: RebalancedClassifier, fit: fitting.Fit) -> RebalancedForecast | None:
     return RebalancedForecast(classifier, fit) if is_balanced(classifier) else None

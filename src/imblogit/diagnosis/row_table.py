@@ -16,7 +16,7 @@ _SUSPECT = 0.1
 def row_table(rows: Labelled, fitted: Fitted) -> pd.DataFrame:
     """Each row's training and left-out logits, and the prediction that goes with the latter."""
     classes = fitted.model.classes
-    linear = fitted.model.linear
+    linear = fitted.classifier.linear_model_
     training = for_all_rows(fitted.scores.training, fitted.classifier.original_)
     left_out = for_all_rows(fitted.scores.left_out, fitted.classifier.original_)
     logits = left_out - linear.own_shift

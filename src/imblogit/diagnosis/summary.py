@@ -1,5 +1,6 @@
 """Everything that a diagnosis found, as numbers and tables. `imblogit.report` words it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +15,8 @@ from imblogit.diagnosis.evaluation import Evaluation
 from imblogit.diagnosis.findings import Findings
 from imblogit.diagnosis.fitting import Fitted
 from imblogit.diagnosis.giveaways import Giveaway
-from imblogit.diagnosis.reading import TrainingData
+from imblogit.diagnosis.views.comparison import Comparison
+from imblogit.diagnosis.views.directions import Directions
 from imblogit.forecasting.groups import GroupGain
 from imblogit.forecasting.learning_curves import LearningCurve, learning_curves
 
@@ -59,7 +61,7 @@ class Summary:
     """`learning_curves` is None if the objective allows no forecast.
 
     `prevalence` is None unless the user gave one, and `as_independent` unless the search chose the
-    groups.
+    groups. `views` is None if only one was fitted.
     """
 
     data: Description
@@ -77,6 +79,8 @@ class Summary:
     learning_curves: list[LearningCurve] | None
     group_gain: GroupGain | None
     test: Evaluation | None
+    views: Comparison | None
+    directions: dict[Hashable, Directions]
 
     @cached_property
     def classes(self) -> pd.DataFrame:
@@ -91,9 +95,8 @@ class Summary:
         return len(self.rows) - self.classes.n.sum()
 
 
-def summarise(
-    data: TrainingData, fitted: Fitted, findings: Findings, test: Evaluation | None
-) -> Summary:
+def summarise(name: str, fitted: Fitted, findings: Findings, test: Evaluation | None) -> Summary:
+    data = fitted.data
     sheet = data.rows.sheet
     model = fitted.model
     dependence = fitted.dependence
@@ -102,7 +105,7 @@ def summarise(
         labelled = replace(labelled, groups=chosen.levels[chosen.codes])
     classes, interval = _with_doubts(findings.classes, dependence.confounding)
     description = Description(
-        name=data.name,
+        name=name,
         row_noun=sheet.row_noun,
         feature_noun=sheet.feature_noun,
         features=len(model.preprocessing.used),
@@ -135,6 +138,8 @@ def summarise(
         learning_curves=learning_curves(forecast, model.classes) if forecast else None,
         group_gain=fitted.group_gain,
         test=test,
+        views=fitted.comparison,
+        directions=fitted.directions,
     )
 
 

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError
+from imblogit.core.tensors import from_tensor
 
 # With its largest group left out, a class needs this many rows to have a variance.
 FEWEST_ELSEWHERE = 2
@@ -13,7 +14,7 @@ FEWEST_ELSEWHERE = 2
 
 def group_codes(groups: ArrayLike, codes: Array, classes: Array) -> Array:
     """Number the groups, and check that no class vanishes with one of them."""
-    groups = np.asarray(groups)
+    groups = np.asarray(from_tensor(groups))
     if groups.shape != codes.shape:
         raise InputError(
             f"groups needs one value for each of {len(codes)} rows; got {groups.shape}."

@@ -59,7 +59,7 @@ def left_out_errors(
         warnings.warn(
             "A class's training error is above its left-out interval, so that cannot be trusted. "
             "The training error is reported in its place, with an interval that reaches 1.",
-            stacklevel=5,
+            stacklevel=7,
         )
         errors.loc[contradicted, "error"] = training_errors[contradicted]
         errors.loc[contradicted, "high"] = 1

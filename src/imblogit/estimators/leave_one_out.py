@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
+from imblogit.core.tensors import from_tensor
 from imblogit.estimators.copies import originals
 from imblogit.estimators.folds import group_codes, stratified_folds
 from imblogit.estimators.linear import rarer_class, refuse_anndata
@@ -86,6 +87,7 @@ def loo_logits(
     [-3.0, -2.0, -0.5, 0.5, 2.0, 3.0]
     """
     refuse_anndata(X)
+    X, y = from_tensor(X), from_tensor(y)
     transformer, classifier = parts(model)
     _check_kind(classifier)
     given = X if transformer is None else transformer.transform(X)

@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, listing
 from imblogit.core.rows import Rows, is_lazy
+from imblogit.core.tensors import from_tensor
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):
@@ -64,7 +65,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def _validated(self, X: Matrix, y: ArrayLike) -> tuple[Rows, Array]:
         """Also each row's index into `classes_`, which this sets."""
         refuse_anndata(X)
-        labels = validate_data(self, y=y)
+        labels = validate_data(self, y=from_tensor(y))
         rows = self._rows(X, reset=True)
         check_consistent_length(rows, labels)
         if labels.dtype.kind == "O" and all(isinstance(each, str) for each in pd.unique(labels)):
@@ -81,6 +82,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def _rows(self, X: Matrix, reset: bool) -> Rows:
         """Neither a lazy matrix nor one in single precision is copied."""
         refuse_anndata(X)
+        X = from_tensor(X)
         if not is_lazy(X):
             kinds = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
             return Rows.of(validate_data(self, X, reset=reset, **kinds))

@@ -60,6 +60,10 @@ class Units:
             spread[unseen] = high - low if sparse.issparse(X) else (high - low)[unseen]
         return cls(median, np.where(spread > 1e-13 * np.abs(median), spread, np.inf), surprise)
 
+    @property
+    def any_vary(self) -> bool:
+        return bool(np.isfinite(self.spread).any())
+
     def apply(self, X: Matrix) -> Matrix:
         """(X − median) / spread. A column with a median is half full, so X stays sparse."""
         if sparse.issparse(X):

@@ -17,8 +17,8 @@ from imblogit.core.arrays import Array
 from imblogit.core.matrices import evenly, rows_of
 from imblogit.estimators.robust import row_weights
 from imblogit.rebalanced.candidates.class_means import Classes
-from imblogit.rebalanced.candidates.discriminants import pair_traces
-from imblogit.rebalanced.candidates.families import PENALTIES, chosen_scales
+from imblogit.rebalanced.candidates.discriminants import PENALTIES, pair_traces
+from imblogit.rebalanced.candidates.families import chosen_scales
 from imblogit.rebalanced.classifier import RebalancedClassifier
 from imblogit.rebalanced.ensemble import penalty_handicaps
 from imblogit.rebalanced.fitting import Fit

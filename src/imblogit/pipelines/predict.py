@@ -16,6 +16,7 @@ from imblogit.diagnosis.reading import name_of
 from imblogit.readers.cells import holds_cells
 from imblogit.readers.formats import PARQUET, as_path
 from imblogit.readers.sheet import Layout
+from imblogit.readers.views import paths_in
 from imblogit.report.query import Annotation
 
 
@@ -74,11 +75,11 @@ def predict(
        priori probabilities: a simple procedure. Neural Computation 14.
     """
     out, shares, report = map(as_path, (out, shares, report))
-    _check_outputs(out, shares, report, prefix, [_model_file(model), as_path(data)])
+    _check_outputs(out, shares, report, prefix, [_model_file(model), *paths_in(data)])
     saved = model if isinstance(model, Model) else load(model)
     settings = Settings(objective, recentre, sample, prevalence)
     with connected(dask):
-        prediction = saved.apply(saved.source.read(data, Layout(**layout), sample), settings)
+        prediction = saved.apply(saved.source.read(data, Layout.of(**layout), sample), settings)
     result = Annotation(prediction, saved, name_of(data, otherwise="the new data"))
 
     # No file takes its place until all are written.

@@ -17,6 +17,7 @@ from imblogit.readers.survey import STRAY_NEGATIVES, negative_share
 
 # Each cell's total after normalisation, as in Seurat and CellTypist.
 TOTAL = 10_000
+_LEAST_TOTAL = 100
 
 # The limits below tell kinds of file apart, and were chosen by hand to lie between the kinds.
 # Normalised rows are left as they are if their usual total is within this factor of the model's.
@@ -66,7 +67,7 @@ class Preprocessing:
     ) -> tuple[Self, Rows, list[str]]:
         """Also the model's values of these rows, and notes on what was done."""
         width = len(sheet.features)
-        scale = None if sheet.surveyed.low < 0 else Scale.of(sheet.surveyed, sheet.stated_base)
+        scale = scale_of(sheet)
         is_signed = negative_share(sheet.surveyed.sample) > STRAY_NEGATIVES
         integers = integer_share(sheet.surveyed.sample)
         base, total, notes = _normalisation(sheet, scale, normalise)
@@ -184,6 +185,11 @@ class Preprocessing:
         return []
 
 
+def scale_of(sheet: Sheet) -> Scale | None:
+    """Of training data, which may have no negative value at all."""
+    return None if sheet.surveyed.low < 0 else Scale.of(sheet.surveyed, sheet.stated_base)
+
+
 def _normalisation(
     sheet: Sheet, scale: Scale | None, normalise: bool | None
 ) -> tuple[float, float, list[str]]:
@@ -205,11 +211,24 @@ def _normalisation(
     if not (normalise or (sheet.holds_genes and like_counts)):
         return 0.0, 0, []
     kind = "treated as counts" if scale.base and not like_counts else scale
+    # In a panel, 10,000 is so many times a cell's total that one count would outweigh all others.
+    total = _usual_total(X) if normalise is None and has_doubtful_scale(sheet, scale) else TOTAL
     note = (
         f"The values are {kind}, so each row was "
-        f"normalised to a total of {TOTAL:,} and log1p-transformed."
+        f"normalised to a total of {total:,} and log1p-transformed."
     )
-    return np.e, TOTAL, [note]
+    return np.e, total, [note]
+
+
+def has_doubtful_scale(sheet: Sheet, scale: Scale | None) -> bool:
+    """Whether it has a panel's counts, whose totals may show type rather than depth."""
+    return sheet.is_panel and scale is not None and not scale.base and scale.evidence != "totals"
+
+
+def _usual_total(X: Matrix) -> int:
+    """The median, unless the values are in so small a unit that its logarithm would do nothing."""
+    totals = X @ np.ones(X.shape[1])
+    return int(np.clip(np.median(totals).round(), _LEAST_TOTAL, TOTAL))
 
 
 def mismatch(sheet: Sheet, kind: str, *, in_model: bool) -> InputError:

@@ -1,4 +1,4 @@
-"""NumPy's and Parquet files, and arrays and DataFrames in memory."""
+"""NumPy's, safetensors and Parquet files, and arrays and DataFrames in memory."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -6,58 +6,82 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (it gives NumPy the bfloat16 that safetensors asks for)
 import narwhals
 import numpy as np
 import pandas as pd
+from safetensors.numpy import load_file
 from scipy import sparse
 
 from imblogit.core.arrays import Matrix
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
 from imblogit.core.options import option
+from imblogit.core.tensors import from_tensor
 from imblogit.readers.sheet import Layout, Sheet, as_ids, numbered, positional
 
+ARRAY_FILES = (".npy", ".npz", ".safetensors")
 PICKLED = (
     "it holds Python objects, which are unsafe to load. Save text with .astype(str), and numbers "
     "with .astype(float)"
 )
 
 
-def read_numpy(path: Path, layout: Layout, wanted: Collection[str]) -> Sheet:
-    """In an .npz, the vectors with an entry for each row are its columns."""
-    arrays = load_arrays(path, [*wanted, "X", "feature_names", layout.matrix or ""])
-    if {"format", "shape", "data"} <= arrays.keys():
-        with reading(path, "a sparse matrix"):
-            arrays = {"X": sparse.csr_array(sparse.load_npz(path))}
+def from_arrays(path: Path, arrays: dict[str, Matrix], layout: Layout) -> Sheet:
+    """The vectors with an entry for each row are its columns. X may have layers."""
     matrix = layout.matrix or (layout.usual_matrix if layout.usual_matrix in arrays else None)
-    matrices = [name for name, array in arrays.items() if array.ndim == 2]
+    matrices = [name for name, array in arrays.items() if array.ndim >= 2]
     if matrix is not None and matrix not in matrices:
         raise InputError(f"{path}: {unknown('matrix', matrix, matrices)}")
     if not matrices:
         raise InputError(f"{path} has no two-dimensional array of rows by features.")
     if matrix is None and len(matrices) > 1 and "X" not in matrices:
         raise InputError(
-            f"{path} has several matrices; choose one of {listing(matrices)} "
+            f"{path} has several matrices; choose one or more of {listing(matrices)} "
             f"with {option('matrix')}."
         )
     X = arrays[matrix or ("X" if "X" in matrices else matrices[0])]
-    names = arrays.pop("feature_names", np.array(positional(X.shape[1])))
-    if names.shape != X.shape[1:]:
-        raise InputError(f"{path} has {names.size:,} feature_names for {X.shape[1]:,} features.")
-    columns = {name: array for name, array in arrays.items() if array.shape == X.shape[:1]}
+    width = X.shape[-1]
+    names = arrays.get("feature_names", np.array(positional(width)))
+    if names.shape != (width,):
+        # They may be another matrix's.
+        if names.shape not in (arrays[name].shape[-1:] for name in matrices):
+            raise InputError(f"{path} has {names.size:,} feature_names for {width:,} features.")
+        names = np.array(positional(width))
+    columns = {
+        name: from_tensor(array)
+        for name, array in arrays.items()
+        if array.shape == X.shape[:1] and name != "feature_names"
+    }
     annotations = numbered(pd.DataFrame(columns, index=range(X.shape[0])))
     return Sheet(path, annotations, None, X, names.astype(str).tolist())
 
 
 def load_arrays(path: Path, needed: Collection[str]) -> dict[str, Matrix]:
     """An .npy's array is called X. Object arrays are skipped, unless they are needed."""
+    if path.suffix.lower() == ".safetensors":
+        with reading(path, "tensors"):
+            return load_file(path)
+    arrays = _numpy_arrays(path, [*needed, "X", "feature_names"])
+    if {"format", "shape", "data"} <= arrays.keys():
+        with reading(path, "a sparse matrix"):
+            return {"X": sparse.csr_array(sparse.load_npz(path))}
+    return arrays
+
+
+def _numpy_arrays(path: Path, needed: Collection[str]) -> dict[str, Matrix]:
     with reading(path, "NumPy arrays"), path.open("rb") as file:
         try:
-            loaded = np.load(file, allow_pickle=False)
+            # An .npy stays in its file, so that only the layer in use takes memory.
+            is_mapped = path.suffix.lower() == ".npy"
+            loaded = np.load(
+                path if is_mapped else file, "r" if is_mapped else None, allow_pickle=False
+            )
         except ValueError as error:
-            raise InputError(PICKLED if "Object" in str(error) else "it is damaged") from error
+            is_pickled = "Object arrays" in str(error) or "Python objects" in str(error)
+            raise InputError(PICKLED if is_pickled else "it is damaged") from error
         if isinstance(loaded, np.ndarray):
-            return {"X": loaded}
+            return {"X": np.asarray(loaded)}
         arrays = {}
         for name in loaded:
             with suppress(ValueError):
@@ -68,7 +92,7 @@ def load_arrays(path: Path, needed: Collection[str]) -> dict[str, Matrix]:
 
 
 def from_matrix(X: Matrix) -> Sheet:
-    X = X if sparse.issparse(X) else np.asarray(X)
+    X = X if sparse.issparse(X) else np.asarray(from_tensor(X))
     if X.ndim != 2:
         raise InputError("The data must be an AnnData, a DataFrame, a matrix or a file's path.")
     rows = numbered(pd.DataFrame(index=range(X.shape[0])))

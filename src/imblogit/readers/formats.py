@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,11 @@ from imblogit.core import memory
 from imblogit.core.errors import InputError, listing, unknown
 from imblogit.core.files import reading
 from imblogit.core.options import option
+from imblogit.core.tensors import from_tensor
 from imblogit.readers import cells
-from imblogit.readers.binary import as_pandas, from_frame, from_matrix, read_numpy, read_parquet
+from imblogit.readers.binary import as_pandas, from_frame, from_matrix, read_parquet
 from imblogit.readers.delimited import read_delimited, read_text, separator_of
-from imblogit.readers.sheet import Layout, Sheet
+from imblogit.readers.sheet import Layout, Sheet, View
 
 PARQUET = (".parquet", ".pq")
 SPREADSHEETS = (".xlsx", ".xlsm")
@@ -30,12 +32,27 @@ def read_sheet(
     data: Any, layout: Layout, text_columns: Collection[str] = (), features: Collection[str] = ()
 ) -> Sheet:
     """`text_columns` stay as written. They and `features` help to find a table's header."""
+    if isinstance(data, View):
+        return _read_view(data, layout, text_columns, features)
     if path := as_path(data):
         return _read_file(path, layout, text_columns, features)
     if hasattr(data, "obs_names"):
         return cells.from_anndata(data, layout)
     data = as_pandas(data)
     return from_frame(data) if isinstance(data, pd.DataFrame) else from_matrix(data)
+
+
+def _read_view(
+    view: View, layout: Layout, text_columns: Collection[str], features: Collection[str]
+) -> Sheet:
+    def cut(array: Any) -> Any:
+        return array if view.layer is None else array[:, view.layer]
+
+    if isinstance(view.data, Sheet):
+        sheet = replace(view.data, X=from_tensor(cut(view.data.X)))
+    else:
+        sheet = read_sheet(cut(view.data), layout, text_columns, features)
+    return replace(sheet, path=view.name) if view.name else sheet
 
 
 def _read_file(
@@ -48,12 +65,11 @@ def _read_file(
         return cells.read_stored(path, layout)
     if cells.holds_cells(path):
         return cells.from_anndata(cells.read_cells(path), layout, path)
-    if suffix in (".npy", ".npz"):
-        return read_numpy(path, layout, text_columns)
     if ".mtx" in path.suffixes:
         raise InputError(f"{path} has no names. Give its folder, with the features and barcodes.")
     if suffix in _UNREAD:
-        raise InputError(f"{path}: {suffix} files are not read. Save it as .h5ad, .xlsx or CSV.")
+        formats = ".safetensors or .npz" if suffix == ".pt" else ".h5ad, .xlsx or CSV"
+        raise InputError(f"{path}: {suffix} files are not read. Save it as {formats}.")
     if layout.matrix is not None and suffix not in SPREADSHEETS:
         raise InputError(f"{path} is one table, so {option('matrix')} has nothing to choose.")
     if suffix in PARQUET:

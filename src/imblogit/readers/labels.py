@@ -1,6 +1,7 @@
 """Labels that come in a file, or an object, of their own."""
 
 import csv
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
 from imblogit.core.options import option
+from imblogit.core.tensors import from_tensor
 from imblogit.readers.binary import as_pandas, from_frame, load_arrays, read_parquet
 from imblogit.readers.delimited import read_delimited, separator_of
 from imblogit.readers.formats import PARQUET, as_path, table_text
@@ -22,7 +24,9 @@ from imblogit.readers.tables import is_id_name, with_ids
 def read_labels(source: Any, label: str | None, groups: str | None, header: bool | None) -> Sheet:
     if path := as_path(source):
         return _read_file(path, [name for name in (label, groups) if name], header)
-    return from_frame(pd.DataFrame(as_pandas(source)), "labels")
+    if isinstance(source, Mapping):
+        source = {name: as_pandas(from_tensor(column)) for name, column in source.items()}
+    return from_frame(pd.DataFrame(as_pandas(from_tensor(source))), "labels")
 
 
 def lined_up(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError, unknown
 from imblogit.core.options import option
 from imblogit.core.rows import Rows
+from imblogit.core.tensors import from_tensor
 from imblogit.readers.survey import Survey
 
 # "Na" is sodium.
@@ -22,6 +23,8 @@ MISSING = {"", "NA", "NaN", "nan", "NAN", "N/A", "n/a", "#N/A", "<NA>", "null", 
 # With this many features a table is taken for a measured panel, in which a name may repeat or be
 # absent. In a narrower one, either is more likely a slip.
 WIDE = 200
+# Targeted panels have up to about a thousand genes, and some controls.
+_LARGEST_PANEL = 1200
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,34 @@ class Layout:
     # which are in X or, if that is scaled, in raw.
     usual_matrix: str = ""
     any_counts: bool = False
+    # Several views, which `readers.views` turns into a `matrix` for each.
+    matrices: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, matrix: str | Iterable[str] | None = None, **others: Any) -> Self:
+        """From the user's keywords, where `matrix` is one name or several."""
+        names = (matrix,) if isinstance(matrix, str) else tuple(matrix or ())
+        if len(names) > 1:
+            return cls(matrices=names, **others)
+        return cls(names[0] if names else None, **others)
+
+
+@dataclass(frozen=True)
+class View:
+    """Where one view of the rows is: in `data` or in one `layer` of it. Messages use any `name`."""
+
+    data: Any
+    layout: Layout
+    layer: int | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class OtherViews:
+    """They have not been read. Each must have so many `rows`."""
+
+    views: Mapping[str, View]
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -47,6 +78,7 @@ class Sheet:
     `var` is AnnData's, for a matrix of genes; `matrices` are those that the source holds.
     `stated_base` is that of a logarithm that the file says was taken, or 0. A sheet `from_text`
     has no types of its own. `doubts` are reasons why a model's stated errors may not hold for it.
+    New data for a model of several views has the `others` of those.
     """
 
     path: Path | str
@@ -61,10 +93,16 @@ class Sheet:
     stated_base: float = 0
     from_text: bool = False
     doubts: tuple[str, ...] = ()
+    others: OtherViews | None = None
 
     @property
     def holds_genes(self) -> bool:
         return self.var is not None
+
+    @property
+    def is_panel(self) -> bool:
+        """Its genes are too few for their total to measure only a cell's depth."""
+        return self.holds_genes and len(self.features) <= _LARGEST_PANEL
 
     @property
     def row_noun(self) -> str:
@@ -122,7 +160,7 @@ class Sheet:
         """The column that the option `keyword` names, or the values that it lists."""
         if isinstance(given, str):
             return self.annotations[self.column_name(given)]
-        values = np.asarray(given, object)
+        values = np.asarray(from_tensor(given), object)
         if values.shape != (len(self.annotations),):
             raise InputError(
                 f"{option(keyword)} must name a column, or have an entry for each of the "

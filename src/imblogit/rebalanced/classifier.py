@@ -16,19 +16,17 @@ from imblogit.core.arrays import Array, Matrix
 from imblogit.core.errors import InputError
 from imblogit.core.options import option
 from imblogit.core.words import percent
-from imblogit.estimators.intervals import left_out_errors
 from imblogit.estimators.linear import (
     LinearClassifier,
     as_decision,
-    margins_of,
     per_class,
     rarer_class,
     stored_rows,
 )
 from imblogit.rebalanced import fitting
 from imblogit.rebalanced.decisions import Request, checked_objective, checked_shares
-from imblogit.rebalanced.scores import class_scores
-from imblogit.rebalanced.training_set import TrainingSet, check_sizes, for_all_rows
+from imblogit.rebalanced.scores import assessed
+from imblogit.rebalanced.training_set import TrainingSet, check_sizes, for_all_rows, without_copies
 
 # Every pair of classes is compared, so time and memory come to grow with the square of this.
 MOST_CLASSES = 1000
@@ -63,9 +61,10 @@ class RebalancedClassifier(LinearClassifier):
         By class: its distinct rows `n`, expected test `error`, and a 95% interval from `low` to
         `high`. With groups, the interval follows Korn and Graubard [3]_.
     class_scores_ : DataFrame
-        By class: the expected `precision` and `f1` at the `prevalence` and, for two classes, `auc`
-        and `average_precision`. Each has a 95% interval, as `f1_low` to `f1_high`. That of the AUC
-        has DeLong's variance [4]_.
+        By class: the expected `precision` and `f1` at the `prevalence`; for two classes, `auc` and
+        `average_precision`; and `recall_at_1pct_fpr`, the share of the class that is found when 1%
+        of the other rows are mistaken for it. Each has a 95% interval, as `f1_low` to `f1_high`.
+        That of the AUC has DeLong's variance [4]_.
     threshold_ : float or ndarray of shape (n_classes,)
         With two classes, `classes_[1]` is predicted where its probability exceeds this. With more,
         the prediction is the largest `predict_proba(X) / threshold_`.
@@ -201,17 +200,8 @@ class RebalancedClassifier(LinearClassifier):
         self.loo_decision_ = for_all_rows(as_decision(fit.left_out), data.original)
         self.threshold_ = self._threshold()
 
-        left_out = margins_of(fit.left_out, data.codes)
-        training = margins_of(fit.training, data.codes)
-        errors = left_out_errors(data.codes, left_out, training, data.groups, counted=data.counted)
+        errors, scores = assessed(fit)
         self.effective_rows_ = errors.pop("n_eff").to_numpy()
-        scores = class_scores(
-            fit.left_out[data.counted],
-            data.codes[data.counted],
-            self.effective_rows_,
-            model.prevalence,
-            None if data.groups is None else data.groups[data.counted],
-        )
         index = pd.Index(self.classes_, name="class")
         self.class_errors_ = errors.set_axis(index)
         self.class_scores_ = scores.set_axis(index)
@@ -259,22 +249,29 @@ def fit_in_detail(
     classifier: RebalancedClassifier, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None
 ) -> fitting.Fit:
     """Fit the classifier, and give what is too large for it to keep: the rows and their scores."""
-    return fit_to(classifier, training_set(classifier, X, y, groups))
+    data = training_set(classifier, X, y, groups)
+    fit = fitting.fit(data, request_of(classifier, data.codes))
+    adopt(classifier, fit)
+    return fit
 
 
 def training_set(
     classifier: RebalancedClassifier, X: Matrix, y: ArrayLike, groups: ArrayLike | None
 ) -> TrainingSet:
-    """The first half of a fit, after which the rows can be looked at."""
+    """The first step of a fit, after which the rows can be looked at."""
     rows, codes = classifier._validated(X, y)
     classifier._check_request(np.bincount(codes))
-    return TrainingSet.of(rows, codes, groups, classifier.classes_)
+    return without_copies(rows, codes, groups, classifier.classes_)
 
 
-def fit_to(classifier: RebalancedClassifier, data: TrainingSet) -> fitting.Fit:
-    fit = fitting.fit(data, classifier._request(data.codes))
+def request_of(classifier: RebalancedClassifier, codes: Array) -> Request:
+    """Once `training_set` has shown it the classes."""
+    return classifier._request(codes)
+
+
+def adopt(classifier: RebalancedClassifier, fit: fitting.Fit) -> None:
+    """The last step of a fit, which sets the classifier's attributes."""
     classifier._keep(fit)
-    return fit
 
 
 def doubts(classifier: RebalancedClassifier, fit: fitting.Fit) -> Iterator[str]:

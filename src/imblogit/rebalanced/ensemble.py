@@ -47,13 +47,16 @@ class Ensemble:
     left_out: Array  # rows × classes
 
 
-class _Measures(NamedTuple):
+class Measures(NamedTuple):
     """By candidate."""
 
     merits: Array
     merits_without: Array
     sizes: Array
     midpoints: Array
+
+    def per_size(self) -> Array:
+        return np.divide(1, self.sizes, np.zeros(len(self.sizes)), where=self.sizes > 0)
 
 
 def ensemble(
@@ -65,21 +68,23 @@ def ensemble(
     settings: Hyperparameters = HYPERPARAMETERS,
 ) -> Ensemble:
     """`left_out` is candidates × rows × classes; `families` and `penalties` are the candidates'."""
-    measures = _measured(left_out, codes, folds, settings)
+    measures = measured(left_out, codes, folds, settings)
     handicaps = penalty_handicaps(penalties, settings)
-    # √m, with m the harmonic mean of the classes' sizes times their number.
-    root_rows = (codes.max() + 1) / np.sqrt(np.sum(1 / np.bincount(codes)))
 
     def weights_for(merits: Array) -> Array:
-        return _weights(root_rows * merits, families, handicaps, settings)
+        return _weights(root_rows(codes) * merits, families, handicaps, settings)
 
-    sizes = measures.sizes
-    per_size = np.divide(1, sizes, np.zeros(len(sizes)), where=sizes > 0)
+    per_size = measures.per_size()
     weights = weights_for(measures.merits[:, None])[:, 0]
     without = weights_for(measures.merits_without) * per_size[:, None]
     by_row = without if folds is None else without[:, folds]
     average = np.einsum("cn,cnk->nk", by_row, left_out) + by_row.T @ measures.midpoints
     return Ensemble(weights, weights * per_size, without, measures.midpoints, average)
+
+
+def root_rows(codes: Array) -> float:
+    """√m, with m the harmonic mean of the classes' sizes times their number."""
+    return (codes.max() + 1) / np.sqrt(np.sum(1 / np.bincount(codes)))
 
 
 def penalty_handicaps(penalties: Array, settings: Hyperparameters = HYPERPARAMETERS) -> Array:
@@ -125,9 +130,9 @@ def _weights(
     return within * between[families]
 
 
-def _measured(
+def measured(
     left_out: Array, codes: Array, folds: Array | None, settings: Hyperparameters
-) -> _Measures:
+) -> Measures:
     """A few candidates at a time, since each needs several copies of its scores."""
     batches = []
     size = block_rows(2 * left_out[0].size)
@@ -135,14 +140,14 @@ def _measured(
         moments = MarginMoments(winsorised(left_out[start : start + size], codes), codes)
         pairs = moments.pairs()
         spreads = _spreads(pairs, settings) + _GAP_AS_SPREAD * np.abs(pairs.gap)
-        measures = _Measures(
+        measures = Measures(
             merits=merit(pairs, settings),
             merits_without=merits_without(moments, folds, settings),
             sizes=spreads.sum(axis=(1, 2)),
             midpoints=moments.midpoints(),
         )
         batches.append(measures)
-    return _Measures(*map(np.concatenate, zip(*batches, strict=True)))
+    return Measures(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _spreads(pairs: Pairs, settings: Hyperparameters) -> Array:

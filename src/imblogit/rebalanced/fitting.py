@@ -1,6 +1,6 @@
 """From a training set to the linear model, and each row's score by a fit that lacked it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from imblogit.estimators.linear import against_first_class
 from imblogit.rebalanced.decisions import Decisions, Request
 from imblogit.rebalanced.ensemble import DISCRIMINANT, ensemble
 from imblogit.rebalanced.linear_model import LinearModel
-from imblogit.rebalanced.resampling import Resampling, resampling_for
+from imblogit.rebalanced.resampling import calibration_rows, resampling_for
 from imblogit.rebalanced.training_set import TrainingSet
 
 
@@ -30,7 +30,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class _Average:
+class Average:
     """The candidates' weighted average, whose score is X·slopesᵀ + intercepts."""
 
     slopes: Array
@@ -39,12 +39,18 @@ class _Average:
     training: Array
     left_out: Array
 
+    def copy(self) -> "Average":
+        return replace(self, training=self.training.copy(), left_out=self.left_out.copy())
+
 
 def fit(data: TrainingSet, request: Request) -> Fit:
-    resampling = resampling_for(data)
-    average = _average(resampling)
+    return with_decisions(data, averaged(data, quick=False), request)
 
-    rows = resampling.calibration_rows()
+
+def with_decisions(data: TrainingSet, average: Average, request: Request) -> Fit:
+    """The average's scores are written over."""
+    resampling = resampling_for(data)
+    rows = calibration_rows(data)
     decisions = Decisions.fit(average.left_out[rows], data.codes[rows], request)
     offsets = decisions.deciding(request.objective)
 
@@ -71,10 +77,11 @@ def fit(data: TrainingSet, request: Request) -> Fit:
     return Fit(data, request, model, average.penalty, training, left_out)
 
 
-def _average(resampling: Resampling) -> _Average:
-    data, folds = resampling.data, resampling.folds
+def averaged(data: TrainingSet, *, quick: bool) -> Average:
+    resampling = resampling_for(data)
+    folds = resampling.folds
     held = data.sample.held
-    candidates = resampling.candidates()
+    candidates = resampling.candidates(quick=quick)
     weighted = ensemble(
         candidates.left_out,
         data.codes[held],
@@ -96,7 +103,7 @@ def _average(resampling: Resampling) -> _Average:
     scoring = partial(_scores, slopes, intercepts)
     training, left_out = data.rows.each_row("Scoring", scoring, set_of_row)
     left_out[held] = weighted.left_out
-    return _Average(slopes[-1], intercepts[-1], penalty, training, left_out)
+    return Average(slopes[-1], intercepts[-1], penalty, training, left_out)
 
 
 def _scores(slopes: Array, intercepts: Array, X: Matrix, set_of_row: Array) -> tuple[Array, Array]:

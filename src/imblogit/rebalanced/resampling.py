@@ -16,11 +16,16 @@ from imblogit.core.arrays import Array
 from imblogit.core.matrices import evenly
 from imblogit.estimators.folds import stratified_folds
 from imblogit.estimators.linear import margins_of
-from imblogit.rebalanced.candidates.families import Candidates, candidates, candidates_by_fold
+from imblogit.rebalanced.candidates.families import (
+    Candidates,
+    candidates,
+    candidates_by_fold,
+    discriminants,
+)
 from imblogit.rebalanced.decisions import Request, deciding_offsets
 from imblogit.rebalanced.sample import rows_to_calibrate_on
 from imblogit.rebalanced.thresholds import own_advantage
-from imblogit.rebalanced.training_set import FOLDS, TrainingSet
+from imblogit.rebalanced.training_set import FOLDS, Labelling, TrainingSet
 
 # A group's rows of a class are thinned to this many times the median group's, so that no group sets
 # the threshold alone, but never below this many. Both were chosen by hand.
@@ -41,12 +46,8 @@ class Resampling(ABC):
         """Each row's fold, or None if rows are left out singly."""
 
     @abstractmethod
-    def candidates(self) -> Candidates:
-        """The candidates, with the left-out scores of the rows of the sample."""
-
-    def calibration_rows(self) -> Array:
-        """The rows whose left-out scores set the thresholds and the probabilities."""
-        return rows_to_calibrate_on(self.data.codes, None)
+    def candidates(self, *, quick: bool) -> Candidates:
+        """With the left-out scores of the sample. If `quick`, one scale and no soft margins."""
 
     def add_offsets(self, scores: Array, offsets: Array, rows: Array, request: Request) -> None:
         """Add to each row's scores, in place, the offsets that the other `rows` would choose.
@@ -74,8 +75,10 @@ class LeaveOneOut(Resampling):
     def folds(self) -> None:
         return None
 
-    def candidates(self) -> Candidates:
+    def candidates(self, *, quick: bool) -> Candidates:
         sample = self.data.sample
+        if quick:
+            return discriminants(sample.components, sample.units, self.data.codes)
         return candidates(sample.Z, sample.units, self.data.codes)
 
 
@@ -91,9 +94,11 @@ class StreamedFolds(Resampling):
         folds[held] = stratified_folds(held, codes[held], FOLDS)
         return folds
 
-    def candidates(self) -> Candidates:
+    def candidates(self, *, quick: bool) -> Candidates:
         data = self.data
-        return candidates_by_fold(data.rows, data.codes, self.folds, data.sample, grouped=False)
+        return candidates_by_fold(
+            data.rows, data.codes, self.folds, data.sample, grouped=False, quick=quick
+        )
 
 
 class LeaveGroupsOut(Resampling):
@@ -104,14 +109,11 @@ class LeaveGroupsOut(Resampling):
         assert self.data.folds is not None
         return self.data.folds
 
-    def candidates(self) -> Candidates:
+    def candidates(self, *, quick: bool) -> Candidates:
         data = self.data
-        return candidates_by_fold(data.rows, data.codes, self.folds, data.sample, grouped=True)
-
-    def calibration_rows(self) -> Array:
-        assert self.data.groups is not None
-        rows = _without_dominant_groups(self.data.groups, self.data.codes)
-        return rows[rows_to_calibrate_on(self.data.codes[rows], self.folds[rows])]
+        return candidates_by_fold(
+            data.rows, data.codes, self.folds, data.sample, grouped=True, quick=quick
+        )
 
     def add_offsets(self, scores: Array, offsets: Array, rows: Array, request: Request) -> None:
         without = _offsets_without(rows, scores[rows], self.data.codes[rows], request)
@@ -126,6 +128,14 @@ def resampling_for(data: TrainingSet) -> Resampling:
     if len(data.sample.held) < len(data.codes):
         return StreamedFolds(data)
     return LeaveOneOut(data)
+
+
+def calibration_rows(data: Labelling) -> Array:
+    """The rows whose left-out scores set the thresholds and the probabilities."""
+    if data.groups is None or data.folds is None:
+        return rows_to_calibrate_on(data.codes, None)
+    rows = _without_dominant_groups(data.groups, data.codes)
+    return rows[rows_to_calibrate_on(data.codes[rows], data.folds[rows])]
 
 
 def _offsets_without(

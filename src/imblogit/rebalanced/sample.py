@@ -1,7 +1,7 @@
 """The rows that a fit holds in memory and tunes on: every rare row, and enough of the others."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from imblogit.core.matrices import squared_lengths
 from imblogit.core.rows import Rows
 from imblogit.estimators.copies import Sketch, checked_originals, originals_of, sketched
 from imblogit.estimators.robust import Units, length_limits
+from imblogit.rebalanced.candidates.components import Components
 
 # Budgets of time. All the rows are held while exact leave-one-out takes a few seconds: up to this
 # many rows, or up to this many values and this many scores.
@@ -48,6 +49,11 @@ class Sample:
         X = rows[held].load()
         units = Units.of(X)
         return cls(held, X, units, units.apply(X))
+
+    @cached_property
+    def components(self) -> Components:
+        """Fits to other labels of these rows share them."""
+        return Components.of(self.Z, self.units)
 
     def originals(self, rows: Rows, codes: Array) -> Array:
         """`copies.originals` for all the rows. A few copies among very many rows may be missed."""

@@ -1,4 +1,4 @@
-"""Precision, F1, AUC and average precision from left-out scores, with 95% intervals.
+"""Precision, F1 and measures of ranking from left-out scores, with 95% intervals.
 
 A class with the share π, the recall r and the false positive rate q has
 
@@ -16,18 +16,43 @@ from scipy.stats import rankdata
 from sklearn.metrics import average_precision_score
 
 from imblogit.core.arrays import Array, Numbers
-from imblogit.estimators.intervals import LOWEST_SHARE, effective_rows_in_groups
-from imblogit.estimators.linear import margins_by_class
+from imblogit.core.matrices import evenly
+from imblogit.estimators.intervals import LOWEST_SHARE, effective_rows_in_groups, left_out_errors
+from imblogit.estimators.linear import margins_by_class, margins_of
 from imblogit.metrics.errors import jeffreys_interval
+from imblogit.rebalanced.fitting import Fit
 
 # Evenly spread quantiles stand in for random draws from a posterior.
 _LEVELS = (np.arange(100) + 0.5) / 100
+# Work on probes and monitors reports the recall at this false positive rate.
+FIXED_RATE = 0.01
+RECALL_AT_RATE = "recall_at_1pct_fpr"
+# The classes share this many sorted scores, which takes a tenth of a second.
+_MOST_SORTED = 2_000_000
+# So many of the highest scores give the scale of a tail to a third of itself.
+_TAIL_ROWS = 10
 
 
 class _Estimate(NamedTuple):
     value: Numbers
     low: Numbers
     high: Numbers
+
+
+def assessed(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The fit's `left_out_errors` and its `class_scores`."""
+    data = fit.data
+    left_out = margins_of(fit.left_out, data.codes)
+    training = margins_of(fit.training, data.codes)
+    errors = left_out_errors(data.codes, left_out, training, data.groups, counted=data.counted)
+    scores = class_scores(
+        fit.left_out[data.counted],
+        data.codes[data.counted],
+        errors.n_eff.to_numpy(),
+        fit.model.prevalence,
+        None if data.groups is None else data.groups[data.counted],
+    )
+    return errors, scores
 
 
 def class_scores(
@@ -62,6 +87,11 @@ def class_scores(
             average = average_precision_score(own, margins, sample_weight=weights)
             interval = jeffreys_interval(average, n_eff.min())
             estimates["average_precision"] = _Estimate(average, *interval)
+        rest = np.flatnonzero(~own)
+        rest = rest[evenly(len(rest), _MOST_SORTED // len(shares))]
+        estimates[RECALL_AT_RATE] = _recall_at_rate(
+            margins[own], margins[rest], weights[rest], n_eff[k], min(n_rest, len(rest))
+        )
         rows.append(_columns(estimates))
     return pd.DataFrame(rows, dtype=float)
 
@@ -109,3 +139,34 @@ def _auc(margins: Array, own: Array, n_own: float, n_rest: float) -> _Estimate:
     variance = of_own.var(ddof=1) / n_own + of_rest.var(ddof=1) / n_rest
     equivalent_rows = auc * (1 - auc) / variance if variance else np.inf
     return _Estimate(auc, *jeffreys_interval(auc, min(equivalent_rows, 2 * min(n_own, n_rest))))
+
+
+def _recall_at_rate(
+    own: Array, rest: Array, weights: Array, n_own: float, n_rest: float
+) -> _Estimate:
+    """The share of a class above the threshold that `FIXED_RATE` of the rest's new rows pass.
+
+    The recall at a known threshold is in doubt, and so is the threshold. The two are added in
+    quadrature, as by Zou and Donner (2008).
+    """
+    fewest, most = jeffreys_interval(FIXED_RATE, n_rest)
+    thresholds = _upper_quantiles(rest, weights, np.array([FIXED_RATE, fewest, most]))
+    recall, at_fewest, at_most = np.mean(own > thresholds[:, None], axis=1)
+    low, high = jeffreys_interval(recall, n_own)
+    below = np.hypot(recall - low, recall - at_fewest)
+    above = np.hypot(high - recall, at_most - recall)
+    return _Estimate(recall, max(recall - below, 0), min(recall + above, 1))
+
+
+def _upper_quantiles(scores: Array, weights: Array, rates: Array) -> Array:
+    """What a new score exceeds at these rates. Beyond the highest one, the tail is exponential.
+
+    The i-th highest of n scores is exceeded at the rate i / (n + 1).
+    """
+    order = np.argsort(-scores, kind="stable")
+    scores = scores[order]
+    exceeded = np.cumsum(weights[order]) / (weights.sum() + weights.mean())
+    tail = scores[: _TAIL_ROWS + 1]
+    scale = np.mean(tail[:-1] - tail[-1])
+    beyond = np.maximum(np.log(exceeded[0] / rates), 0)
+    return np.interp(np.log(rates), np.log(exceeded), scores) + scale * beyond

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing
 from imblogit.core.rows import Rows
+from imblogit.core.tensors import from_tensor
 from imblogit.estimators.copies import occurrences
 from imblogit.estimators.folds import group_codes, group_folds
 from imblogit.rebalanced.sample import Sample
@@ -21,28 +22,29 @@ FOLDS = 10
 
 
 @dataclass(frozen=True)
-class TrainingSet:
-    """`codes` are the rows' classes. If there are `groups`, `folds` keeps each of them whole."""
+class Labelling:
+    """What a fit knows of the distinct rows, but for their features.
 
-    rows: Rows
+    `codes` are their classes. If there are `groups`, `folds` keeps each of them whole.
+    """
+
     codes: Array
     groups: Array | None
     folds: Array | None
-    sample: Sample
     # For each of the rows that were given, the first that it is a copy of; or else itself.
     original: Array
 
     @classmethod
-    def of(cls, rows: Rows, codes: Array, groups: ArrayLike | None, classes: Array) -> Self:
-        given = cls._with_copies(rows, codes, groups, classes)
-        original = given.sample.originals(given.rows, codes)
-        distinct = original == given.original
-        if distinct.all():
-            return given
-        check_sizes(np.bincount(codes[distinct]), classes, ", once copies count as one")
-        groups = None if groups is None else np.asarray(groups)[distinct]
-        kept = cls._with_copies(given.rows[distinct], codes[distinct], groups, classes)
-        return replace(kept, original=original)
+    def of(cls, codes: Array, groups: ArrayLike | None, classes: Array, original: Array) -> Self:
+        """`codes` and `groups` are for all the rows that were given."""
+        distinct = original == np.arange(len(original))
+        if not distinct.all():
+            codes = codes[distinct]
+            groups = None if groups is None else np.asarray(from_tensor(groups))[distinct]
+            check_sizes(np.bincount(codes), classes, ", once copies count as one")
+        numbered = None if groups is None else group_codes(groups, codes, classes)
+        folds = None if numbered is None else group_folds(numbered, codes, FOLDS)
+        return cls(codes, numbered, folds, original)
 
     @cached_property
     def counted(self) -> Array | slice:
@@ -52,26 +54,43 @@ class TrainingSet:
         return np.repeat(np.arange(len(self.codes)), occurrences(self.original, self.codes))
 
     def in_groups(self, groups: Array) -> Self:
-        """The same rows, with these groups for the distinct ones. No class may lie in one group."""
+        """With these groups for the distinct rows. No class may lie in one group."""
         groups = np.unique(groups, return_inverse=True)[1]
-        folds = group_folds(groups, self.codes, FOLDS)
-        sample = self.sample
-        # The sample must have each class in every fold that does.
-        cells = folds * (self.codes.max() + 1) + self.codes
-        if not np.isin(cells, cells[sample.held]).all():
-            sample = Sample.of(self.rows, self.codes, folds)
-        return replace(self, groups=groups, folds=folds, sample=sample)
+        return replace(self, groups=groups, folds=group_folds(groups, self.codes, FOLDS))
 
-    @classmethod
-    def _with_copies(
-        cls, rows: Rows, codes: Array, groups: ArrayLike | None, classes: Array
-    ) -> Self:
-        numbered = None if groups is None else group_codes(groups, codes, classes)
-        folds = None if numbered is None else group_folds(numbered, codes, FOLDS)
-        sample = Sample.of(rows, codes, folds)
-        if len(sample.held) == len(codes):
+    def with_rows(self, given: Rows, sample: Sample | None = None) -> "TrainingSet":
+        """A `sample` that has all the distinct rows serves any labels of them."""
+        rows = given[self.original == np.arange(len(self.original))]
+        if sample is None or len(sample.held) < len(self.codes):
+            sample = Sample.of(rows, self.codes, self.folds)
+        if len(sample.held) == len(self.codes):
             rows = Rows.of(sample.X)
-        return cls(rows, codes, numbered, folds, sample, np.arange(len(codes)))
+        return TrainingSet(self.codes, self.groups, self.folds, self.original, rows, sample)
+
+
+@dataclass(frozen=True)
+class TrainingSet(Labelling):
+    rows: Rows
+    sample: Sample
+
+    def in_groups(self, groups: Array) -> Self:
+        grouped = super().in_groups(groups)
+        assert grouped.folds is not None
+        # The sample must have each class in every fold that does.
+        cells = grouped.folds * (self.codes.max() + 1) + self.codes
+        if np.isin(cells, cells[self.sample.held]).all():
+            return grouped
+        return replace(grouped, sample=Sample.of(self.rows, self.codes, grouped.folds))
+
+
+def without_copies(
+    rows: Rows, codes: Array, groups: ArrayLike | None, classes: Array
+) -> TrainingSet:
+    given = Labelling.of(codes, groups, classes, np.arange(len(codes))).with_rows(rows)
+    original = given.sample.originals(given.rows, codes)
+    if np.array_equal(original, given.original):
+        return given
+    return Labelling.of(codes, groups, classes, original).with_rows(given.rows)
 
 
 def for_all_rows(values: Array, original: Array) -> Array:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imblogit import metrics
 from imblogit.core.words import visible
 from imblogit.diagnosis.summary import Summary
+from imblogit.diagnosis.views.comparison import Comparison
 from imblogit.forecasting.learning_curves import LearningCurve
 from imblogit.report.advice import about_rows
 from imblogit.report.verdict import details, notes, verdict
@@ -48,7 +50,15 @@ def document(summary: Summary) -> dict[str, Any]:
         "more_rows": more_rows,
         "more_groups": asdict(summary.group_gain) if summary.group_gain else None,
         "classes": _by_row(summary.classes),
+        "views": None if summary.views is None else _by_row(summary.views.table),
+        "best_view": _best_view(summary.views),
     }
+
+
+def _best_view(views: Comparison | None) -> dict[str, Any] | None:
+    if views is None or not views.are_given:
+        return None
+    return {"view": str(views.best), **metrics.balanced_error(views.single)}
 
 
 def _curve(curve: LearningCurve, row_noun: str) -> dict[str, Any]:

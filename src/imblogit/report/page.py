@@ -14,7 +14,8 @@ from imblogit.forecasting.rebalanced import ONLY_BALANCED
 from imblogit.report import plots
 from imblogit.report.advice import about_groups
 
-TEMPLATES = [Path(__file__).with_name(name) for name in ("report.html", "panel.svg", "style.css")]
+_FILES = "report.html", "views.html", "panel.svg", "style.css"
+TEMPLATES = [Path(__file__).with_name(name) for name in _FILES]
 # A table of this many lines fits on a screen.
 _MOST_LISTED = 15
 
@@ -69,6 +70,7 @@ def _panels(summary: Summary) -> dict[str, list[plots.Panel]]:
         "trade_off": [plots.trade_off(pair) for pair in pairs],
         "shape": [plots.shape(pair) for pair in pairs],
         "reliability": [plots.reliability(summary.findings.calibration.reliability)],
+        "views": plots.views(summary.views.table) if summary.views else [],
         "more_rows": [plots.more_rows(curve, summary.data.row_noun) for curve in curves],
     }
 

@@ -1,6 +1,6 @@
 """The report's small plots, as the marks that `panel.svg` draws."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from imblogit.diagnosis.class_pairs import ClassPair
 from imblogit.forecasting.learning_curves import LearningCurve
+from imblogit.rebalanced.scores import RECALL_AT_RATE
 
 # A class of the page's style sheet, and the x and y of some points.
 Mark = tuple[str, Any, Any]
@@ -119,6 +120,33 @@ def more_rows(curve: LearningCurve, row_noun: str) -> Panel:
             ("dots large", [np.log2(curve.rows)], [errors.error[curve.rows]]),
         ],
     )
+
+
+def views(table: pd.DataFrame) -> list[Panel]:
+    """The curves over views that are numbered, as layers are. Others have no order to draw."""
+    if table.index.dtype.kind not in "iu":
+        return []
+    table = table.dropna().sort_index()
+    x = table.index.to_numpy()
+    across = Axis.over("view", x[0], x[-1])
+    across = replace(across, ticks={at: text for at, text in across.ticks.items() if at % 1 == 0})
+    curves = {
+        "balanced error": ["error", "low", "high"],
+        "gap to the best view": ["gap", "gap_low", "gap_high"],
+        "recall at 1% false positives": [f"{RECALL_AT_RATE}{end}" for end in ("", "_low", "_high")],
+    }
+    panels = []
+    for title, columns in curves.items():
+        value, low, high = table[columns].to_numpy().T
+        marks: list[Mark] = [
+            ("area found", np.append(x, x[::-1]), np.append(low, high[::-1])),
+            ("line guide", x[[0, -1]], [0, 0]),
+            ("line found", x, value),
+            ("dots found", x, value),
+        ]
+        up = Axis.over("", min(low.min(), 0), max(high.max(), _SHORTEST_AXIS), "{:.0%}")
+        panels.append(Panel(title, across, up, marks))
+    return panels
 
 
 def _short(count: int) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from imblogit.annotation.annotator import Annotator
@@ -18,7 +19,14 @@ from imblogit.forecasting.rebalanced import ONLY_BALANCED, RebalancedForecast
 from imblogit.report.document import document
 from imblogit.report.page import framed, render
 
-OUTPUTS = ("report.html", "summary.json", "logits.csv", "logits.parquet", "model.npz")
+OUTPUTS = (
+    "report.html",
+    "summary.json",
+    "logits.csv",
+    "logits.parquet",
+    "model.npz",
+    "directions.npz",
+)
 
 
 class Diagnosis:
@@ -43,6 +51,16 @@ class Diagnosis:
         Left-out counts, with a row for each class and a column for each prediction.
     rows : DataFrame
         Each training row's label, left-out prediction, probabilities and logits.
+    views : DataFrame or None
+        By view, if there are several: the balanced `error` from `low` to `high`, the `auc`,
+        `recall_at_1pct_fpr`, the `gap` to the best view, whether it is surely `worse`, and its
+        `weight` in the blend. For the best view's honest error see `summary["best_view"]`.
+    mean_differences : dict of DataFrame
+        By view, and then by class and feature: the class's mean less that of the other rows. This
+        is the direction to steer along. A single matrix of genes has none.
+    slopes : dict of DataFrame
+        The same for the slope of each view's own classifier, at unit length. It classifies better,
+        and steers worse.
     model : Model
         With `predict`, `shares` and `annotate`.
     summary : dict
@@ -59,6 +77,13 @@ class Diagnosis:
         self.classes: pd.DataFrame = summary.classes
         self.confusion = summary.findings.confusion
         self.rows = model.source.with_label_type(summary.rows.copy(deep=False))
+        self.views = summary.views.table if summary.views else None
+        self.mean_differences = {}
+        self.slopes = {}
+        for view, each in summary.directions.items():
+            axes = self.classes.index, each.features
+            self.mean_differences[view] = pd.DataFrame(each.mean_differences, *axes)
+            self.slopes[view] = pd.DataFrame(each.slopes, *axes)
         self.model = model
         self.summary = document(summary)
         self._numbers = summary
@@ -94,6 +119,8 @@ class Diagnosis:
     def save(self, folder: str | Path, *, parquet: bool = False) -> None:
         """Write report.html, summary.json, logits.csv and model.npz, all together or not at all.
 
+        With several views of your own it also writes directions.npz.
+
         Parameters
         ----------
         folder : str or Path
@@ -113,8 +140,20 @@ class Diagnosis:
             else:
                 write_csv(self._numbers.rows, draft / "logits.csv")
             save(self.model, draft / "model.npz")
+            if self.summary["best_view"]:
+                self._save_directions(draft / "directions.npz")
+            written = {path.name for path in draft.iterdir()}
         # An earlier run's would not go with this model.
-        (folder / ("logits.csv" if parquet else "logits.parquet")).unlink(missing_ok=True)
+        for name in set(OUTPUTS) - written:
+            (folder / name).unlink(missing_ok=True)
+
+    def _save_directions(self, path: Path) -> None:
+        arrays: dict[str, Any] = {"classes": self.classes.index.to_numpy(str)}
+        for view, each in self._numbers.directions.items():
+            arrays[f"mean_difference_{view}"] = each.mean_differences
+            arrays[f"slope_{view}"] = each.slopes
+            arrays[f"features_{view}"] = each.features.astype(str)
+        np.savez_compressed(path, **arrays)
 
     def __repr__(self) -> str:
         notes = [f"Note: {note}" for note in self.summary["notes"]]

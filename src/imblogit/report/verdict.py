@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from imblogit import metrics
 from imblogit.core.options import option
 from imblogit.core.words import percent, some, span
 from imblogit.diagnosis.evaluation import Evaluation
 from imblogit.diagnosis.summary import Summary
+from imblogit.diagnosis.views.transformed import AS_GIVEN
 
 # These decide what is worth a sentence, and change no number. They were chosen by hand.
 _NOTABLE_CHANGE = 0.02
@@ -31,6 +33,7 @@ def _sentences(summary: Summary) -> tuple[list[str], list[str]]:
     essential = [
         *_confounding(summary),
         *_headlines(summary),
+        *_best_view(summary),
         *_as_independent(summary),
         *_warnings(summary),
     ]
@@ -41,7 +44,7 @@ def _sentences(summary: Summary) -> tuple[list[str], list[str]]:
 
 
 def notes(summary: Summary) -> list[str]:
-    notes = list(summary.data.notes)
+    notes = [*summary.data.notes, *_transforms(summary)]
     if summary.copies:
         notes.append(
             f"Rows that are copies or near-copies of others: {summary.copies:,}. Each was counted "
@@ -91,6 +94,34 @@ def _as_independent(summary: Summary) -> Iterator[str]:
         f"With {option('groups', False)} they are taken as independent{sampled}, which gives "
         f"{percent(same.error)} ({span(same.low, same.high)}): the error on more {rows} of the "
         "same ones."
+    )
+
+
+def _best_view(summary: Summary) -> Iterator[str]:
+    views = summary.views
+    if views is None or not views.are_given:
+        return
+    single = metrics.balanced_error(views.single)
+    seeming = views.table.error[views.best]
+    sentence = (
+        f"The model blends {views.table.error.count()} views. For the best one alone, "
+        f"view {views.best}, expect {percent(single['error'])} "
+        f"({span(single['low'], single['high'])})"
+    )
+    if percent(seeming) != percent(single["error"]) and seeming < single["error"]:
+        sentence += f"; its own {percent(seeming)} is too low, since it was picked for being lowest"
+    yield f"{sentence}."
+
+
+def _transforms(summary: Summary) -> Iterator[str]:
+    if summary.views is None or summary.views.are_given:
+        return
+    own, *others = summary.views.table.index
+    values = "values as given" if own == AS_GIVEN else own
+    yield (
+        f"The classifier blends the {values} with the {' and the '.join(others)}. With "
+        f"{option('transforms', False)} it uses only the former, for a balanced error of "
+        f"{percent(summary.views.table.error[own])}."
     )
 
 

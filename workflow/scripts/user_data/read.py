@@ -16,7 +16,7 @@ from common.simulation import max_margin
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, NotSeparableError, PrecisionError, listing
 from imblogit.core.matrices import dense
-from imblogit.diagnosis.reading import Selection, read_training
+from imblogit.diagnosis.reading import Selection, read_training, training_views
 from imblogit.diagnosis.targets import against_the_rest
 from imblogit.estimators.copies import originals
 from imblogit.estimators.robust import Units
@@ -41,7 +41,7 @@ def two_classes(rng: Generator, options: Mapping[str, Any], rows: int) -> Datase
 
     The data set is not split, and its `source` says all that was done to it.
     """
-    table = _read(options)
+    table, view = _read(options)
     labels, choice = _two_labels(_spelt_out(table.labels))
     classes = pd.Series(labels).value_counts().index.tolist()
     codes = (labels == classes[1]).astype(int)
@@ -69,18 +69,24 @@ def two_classes(rng: Generator, options: Mapping[str, Any], rows: int) -> Datase
         X = (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
         notes.append("columns standardised")
 
-    source = ", ".join([Path(options["data"]).name, *notes]) + choice
+    source = ", ".join([Path(options["data"]).name + view, *notes]) + choice
     groups = None if table.groups is None else pd.factorize(table.groups[kept])[0]
     data = Dataset(X, codes[kept], np.ones(len(kept), bool), classes, source, groups)
     return data if _is_separable(data) else replace(data, C=soft_margin_C(_total_variance(data)))
 
 
-def _read(options: Mapping[str, Any]) -> Labelled:
+def _read(options: Mapping[str, Any]) -> tuple[Labelled, str]:
+    """Also the words that say which view they are."""
+
     def given(kind: Any) -> dict[str, Any]:
         return {field.name: options[field.name] for field in fields(kind) if field.name in options}
 
-    selection = Selection(Layout(**given(Layout)), **given(Selection))
-    return read_training(options["data"], selection).rows
+    selection = Selection(Layout.of(**given(Layout)), **given(Selection))
+    views = training_views(options["data"], selection)
+    # The figures are of one matrix: the first that is named, or the middle layer.
+    name = next(iter(views)) if selection.layout.matrices else list(views)[len(views) // 2]
+    which = f", view {name}" if len(views) > 1 else ""
+    return read_training(views[name], selection).rows, which
 
 
 def _spelt_out(labels: Array) -> Array:

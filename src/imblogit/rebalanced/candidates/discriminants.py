@@ -25,6 +25,9 @@ from imblogit.core.arrays import Array
 from imblogit.core.matrices import dense, evenly, row_blocks, scatter, small_blocks
 from imblogit.rebalanced.candidates.class_means import Classes, Path, products
 
+# In multiples of the mean eigenvalue, from the mean-difference rule to no penalty to speak of. The
+# steps are about threefold where the fit changes.
+PENALTIES = np.array([np.inf, 20, 7, 2.5, 1, 0.3, 0.1, 1e-2, 1e-4])
 # The share of their dimensions that the residuals must fill; it at most triples their variance.
 _LEAST_FREEDOM = 1 / 3
 # The pairs of this many rows give a trace to a few percent.
@@ -50,7 +53,7 @@ def mean_difference_scores(classes: Classes, scales: Array) -> Array:
     to_mean = products(X, metric[:, None] * classes.means)[own]
     h = squares - 2 * to_mean + (metric @ classes.means.T**2)[:, classes.codes]
     slopes = metric[:, None] * classes.offsets
-    return _left_out(classes, slopes, h, np.full(len(scales), np.inf))
+    return left_out_scores(classes, slopes, h, np.full(len(scales), np.inf))
 
 
 def ridge_path(classes: Classes, scale: Array, penalties: Array) -> Path:
@@ -64,7 +67,7 @@ def ridge_path(classes: Classes, scale: Array, penalties: Array) -> Path:
     lambdas = penalties * n / min(n, d)
     solve = _among_features if d < n else _among_rows
     solved = solve(classes, scale, lambdas, np.empty(0, int))
-    return Path(solved.slopes, _left_out(classes, solved.slopes, solved.h, solved.lambdas))
+    return Path(solved.slopes, left_out_scores(classes, solved.slopes, solved.h, solved.lambdas))
 
 
 def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array, Array, Array]:
@@ -98,7 +101,7 @@ def pair_traces(classes: Classes, scale: Array, penalties: Array) -> tuple[Array
         T.append(mean(products**2) - mean(products) ** 2)
     q = _kept(s, lambdas, n - count)
     eta = 1 - q.mean(axis=1) ** 2 / np.mean(q**2, axis=1)
-    return _left_out(classes, slopes, h, lambdas), np.array(T), eta
+    return left_out_scores(classes, slopes, h, lambdas), np.array(T), eta
 
 
 def _among_features(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> _Solved:
@@ -141,7 +144,7 @@ def _among_rows(classes: Classes, scale: Array, lambdas: Array, rows: Array) -> 
     return _Solved(slopes, h, lambdas, s, U[rows] * np.sqrt(s))
 
 
-def _left_out(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Array:
+def left_out_scores(classes: Classes, slopes: Array, h: Array, lambdas: Array) -> Array:
     """The formula at the top of this module."""
     v, codes = classes.weights, classes.codes
     own = slice(None), np.arange(len(codes)), codes

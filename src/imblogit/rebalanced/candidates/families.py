@@ -11,7 +11,12 @@ from imblogit.core.matrices import squared_lengths
 from imblogit.core.rows import Rows
 from imblogit.estimators.robust import Units, feature_scales, length_limits, row_weights
 from imblogit.rebalanced.candidates.class_means import Classes, Means, Path, products
-from imblogit.rebalanced.candidates.discriminants import mean_difference_scores, ridge_path
+from imblogit.rebalanced.candidates.components import Components
+from imblogit.rebalanced.candidates.discriminants import (
+    PENALTIES,
+    mean_difference_scores,
+    ridge_path,
+)
 from imblogit.rebalanced.candidates.krylov import ridge_slopes
 from imblogit.rebalanced.candidates.markers import marker_path, marker_slopes
 from imblogit.rebalanced.candidates.soft_margins import margin_path, rows_within_budget
@@ -20,9 +25,7 @@ from imblogit.rebalanced.ensemble import DISCRIMINANT, MARGIN, MARKERS, merit, m
 from imblogit.rebalanced.moments import MarginMoments, winsorised
 from imblogit.rebalanced.sample import Sample
 
-# In multiples of the mean eigenvalue, from the mean-difference rule to no penalty to speak of. The
-# steps are about threefold where the fit changes, and margins, which cost more, take tenfold ones.
-PENALTIES = np.array([np.inf, 20, 7, 2.5, 1, 0.3, 0.1, 1e-2, 1e-4])
+# In the units of `PENALTIES`. Margins cost more than discriminants, and so take tenfold steps.
 _SOFTNESSES = np.array([10, 1, 0.1, 0.01])
 # In multiples of the median variance. A floor of 0 standardises, as mixed units need. A high one
 # leaves alone the many features that vary little, as genes, words and pixels prefer.
@@ -67,6 +70,13 @@ class _Plan:
         margin_rows = rows_within_budget(np.bincount(codes), Z.shape[1])
         return cls(classes, scales[0], _worth_trying(classes, scales), margin_rows)
 
+    @classmethod
+    def quick(cls, Z: Matrix, units: Units, codes: Array) -> Self:
+        """Standardised discriminants and markers alone."""
+        classes = Classes(Z, codes, row_weights(Z, codes))
+        scales = feature_scales(Z, units.spread, _FLOORS[:1])
+        return cls(classes, scales[0], scales, 0)
+
     @property
     def margin_scales(self) -> Array:
         return self.scales if self.margin_rows else self.scales[:0]
@@ -104,8 +114,19 @@ def candidates(Z: Matrix, units: Units, codes: Array) -> Candidates:
     return plan.gathered(slopes, -slopes @ classes.centre, left_out, units)
 
 
+def discriminants(components: Components, units: Units, codes: Array) -> Candidates:
+    """The quick form of `candidates`: the standardised discriminants alone."""
+    path = components.ridge_path(codes)
+    assert path.left_out is not None
+    intercepts = -path.slopes @ components.centre
+    slopes = path.slopes / units.spread
+    intercepts -= slopes @ units.median
+    families = np.full(len(PENALTIES), DISCRIMINANT)
+    return Candidates(slopes[None], intercepts[None], path.left_out, families, PENALTIES)
+
+
 def candidates_by_fold(
-    rows: Rows, codes: Array, folds: Array, sample: Sample, *, grouped: bool
+    rows: Rows, codes: Array, folds: Array, sample: Sample, *, grouped: bool, quick: bool
 ) -> Candidates:
     """Each row of the sample is scored by fits that saw nothing of its fold.
 
@@ -115,7 +136,7 @@ def candidates_by_fold(
     Z, units = sample.Z, sample.units
     own_codes = codes[sample.held]
     own_folds = folds[sample.held]
-    plan = _Plan.of(Z, units, own_codes)
+    plan = (_Plan.quick if quick else _Plan.of)(Z, units, own_codes)
     classes = plan.classes
 
     sums = Sums(rows, units, length_limits(squared_lengths(Z), own_codes), codes, folds)

@@ -1,0 +1,21 @@
+"""Other libraries' tensors as NumPy's arrays. None of those libraries is imported."""
+
+from typing import Any
+
+import numpy as np
+
+
+def from_tensor(data: Any) -> Any:
+    """PyTorch's, CuPy's or JAX's, on any device and with any gradient; anything else as it is.
+
+    Single precision holds every bfloat16 exactly.
+    """
+    if hasattr(type(data), "detach"):
+        data = data.detach().cpu()
+        is_narrow = data.is_floating_point() and data.element_size() < 4
+        return (data.float() if is_narrow else data).numpy()
+    if getattr(getattr(data, "dtype", None), "name", None) == "bfloat16":
+        return np.asarray(data).astype(np.float32)
+    if hasattr(data, "__cuda_array_interface__"):
+        return np.from_dlpack(data, device="cpu")
+    return data

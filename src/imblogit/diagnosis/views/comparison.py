@@ -1,0 +1,124 @@
+"""The table of views, and the error of the best one once its having been picked is allowed for.
+
+A view's gap to the best one is measured on the same rows. In a class of n rows, let b be the share
+that only the view gets wrong and c the share that only the best one does. Then b − c has the
+variance (b + c − (b − c)²) / n, with half a row added to each cell as by Agresti and Min (2005).
+The intervals are widened by Bonferroni's rule, so that they hold for all the views at once.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+from sklearn.metrics import roc_auc_score
+
+from imblogit import metrics
+from imblogit.core.arrays import Array
+from imblogit.estimators.intervals import left_out_errors
+from imblogit.estimators.linear import margins_by_class, margins_of
+from imblogit.rebalanced.blending import Merits
+from imblogit.rebalanced.decisions import Request
+from imblogit.rebalanced.fitting import Average, Fit, averaged, with_decisions
+from imblogit.rebalanced.sample import rows_to_calibrate_on
+from imblogit.rebalanced.scores import RECALL_AT_RATE, assessed
+from imblogit.rebalanced.training_set import TrainingSet
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One view's classifier, without the view's features.
+
+    `left_out` and `training` are the rows' margins, `n_eff` the classes' effective sizes, and
+    `line` the view's own entries in the table.
+    """
+
+    average: Average
+    left_out: Array
+    training: Array
+    n_eff: Array
+    line: dict[str, float]
+
+    @classmethod
+    def of(cls, data: TrainingSet, request: Request, sought: int | None, *, quick: bool) -> Self:
+        """The AUC and the recall are those of the class that is `sought`, or else means."""
+        average = averaged(data, quick=quick)
+        fit = with_decisions(data, average.copy(), request)
+        errors, scores = assessed(fit)
+        recall = scores.filter(like=RECALL_AT_RATE).set_axis(["error", "low", "high"], axis=1)
+        recall = metrics.balanced_error(recall if sought is None else recall.iloc[[sought]])
+        training = margins_of(fit.training, data.codes)
+        line = metrics.balanced_error(errors) | {
+            "auc": _mean_auc(fit) if sought is None else scores.auc[sought],
+            RECALL_AT_RATE: recall["error"],
+            f"{RECALL_AT_RATE}_low": recall["low"],
+            f"{RECALL_AT_RATE}_high": recall["high"],
+            "training_error": metrics.class_errors(data.codes, training < 0).error.mean(),
+        }
+        left_out = margins_of(fit.left_out, data.codes)
+        return cls(average, left_out, training, errors.n_eff.to_numpy(), line)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`single` has the classes' errors for picking the `best` view, and using it alone.
+
+    The views `are_given` by the user, or else are transforms.
+    """
+
+    table: pd.DataFrame
+    best: Hashable
+    single: pd.DataFrame
+    are_given: bool
+
+    @classmethod
+    def of(cls, scored: dict[Hashable, Scored], merits: Merits, *, are_given: bool) -> Self:
+        data = merits.data
+        views = list(scored.values())
+        left_out = np.array([view.left_out for view in views])
+        best, choices = merits.choices(left_out < 0)
+        chosen = left_out[choices, np.arange(len(choices))]
+        single = left_out_errors(
+            data.codes, chosen, views[best].training, data.groups, counted=data.counted
+        )
+        wrong = left_out[:, data.counted] < 0
+        gaps = _gaps(
+            wrong, best, data.codes[data.counted], np.array([view.n_eff for view in views])
+        )
+        table = pd.DataFrame([view.line for view in views]).join(gaps)
+        table = table.assign(weight=merits.weights())
+        table.index = pd.Index(list(scored), name="view", tupleize_cols=False)
+        return cls(table, list(scored)[best], single, are_given)
+
+    def of_all(self, views: pd.Index) -> Self:
+        """With a line of NaN for each of the `views` that could not be fitted."""
+        table = self.table.reindex(views)
+        return replace(
+            self, table=table.assign(weight=table.weight.fillna(0), worse=table.worse.ne(False))
+        )
+
+
+def _gaps(wrong: Array, best: int, codes: Array, n_eff: Array) -> pd.DataFrame:
+    """The formula at the top of this module. `wrong` and `n_eff` have a line for each view."""
+    counts = np.bincount(codes)
+    b = np.array([np.bincount(codes, own & ~wrong[best]) for own in wrong]) / counts
+    c = np.array([np.bincount(codes, ~own & wrong[best]) for own in wrong]) / counts
+    gap = np.mean(b - c, axis=1)
+
+    n = np.minimum(n_eff, n_eff[best])
+    b, c = ((share * n + 0.5) / (n + 2) for share in (b, c))
+    deviation = np.sqrt(np.sum((b + c - (b - c) ** 2) / (n + 2), axis=1)) / len(counts)
+    reach = -ndtri(0.025 / max(len(wrong) - 1, 1)) * deviation
+    reach[best] = 0
+    return pd.DataFrame(
+        {"gap": gap, "gap_low": gap - reach, "gap_high": gap + reach, "worse": gap > reach}
+    )
+
+
+def _mean_auc(fit: Fit) -> float:
+    """Of each class against the rest."""
+    rows = rows_to_calibrate_on(fit.data.codes, None)
+    by_class = enumerate(margins_by_class(fit.left_out[rows]))
+    return float(np.mean([roc_auc_score(fit.data.codes[rows] == k, own) for k, own in by_class]))
