@@ -20,10 +20,17 @@ _GLANCE = 64
 # Between these sizes, sums of squares neither overflow nor vanish in single precision.
 _SMALLEST_USUAL = 1e-4
 _LARGEST_USUAL = 1e4
+# Beyond this n·d², products are in single precision. That is as good as a penalty of about 1e-6.
+_SINGLE = 1e9
 
 
 def dense(X: Matrix, dtype: DTypeLike = np.float64) -> Array:
     return X.astype(dtype).toarray() if sparse.issparse(X) else np.asarray(X, dtype)
+
+
+def precision_for(n: int, d: int) -> np.dtype:
+    """Of the scatter matrix of n rows and d features."""
+    return np.dtype(np.float32 if n * d * min(n, d) > _SINGLE else np.float64)
 
 
 def block_rows(entries_per_row: float) -> int:

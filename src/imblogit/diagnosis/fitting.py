@@ -42,7 +42,7 @@ from imblogit.rebalanced.classifier import (
     training_set,
 )
 from imblogit.rebalanced.decisions import OBJECTIVES
-from imblogit.rebalanced.scores import assessed
+from imblogit.rebalanced.scores import class_errors
 from imblogit.rebalanced.training_set import TrainingSet, without_copies
 
 
@@ -111,7 +111,7 @@ def _of_one_view(view: View, selection: Selection) -> Fitted:
         return _unless_idle(classifier, grouped, independent, dependence)
     # Large data is spared a second pass.
     sample = without_copies(Rows.of(data.sample.X), data.codes[held], None, classifier.classes_)
-    return _fitted(classifier, grouped, dependence, assessed(fitting.fit(sample, request))[0])
+    return _fitted(classifier, grouped, dependence, _errors(fitting.fit(sample, request)))
 
 
 def _of_several_views(views: Views, concept: Concept, scores: ViewScores) -> Fitted:
@@ -140,11 +140,15 @@ def _unless_idle(
     classifier: RebalancedClassifier, grouped: Outcome, independent: Outcome, dependence: Dependence
 ) -> Fitted:
     """The search's quick classifier may mind a grouping that the real one does not."""
-    as_independent = assessed(independent.fit)[0]
-    change = assessed(grouped.fit)[0].error.mean() - as_independent.error.mean()
+    as_independent = _errors(independent.fit)
+    change = _errors(grouped.fit).error.mean() - as_independent.error.mean()
     if abs(change) < LEAST_CHANGE and not dependence.confounding:
         return _fitted(classifier, independent, NO_DEPENDENCE, None)
     return _fitted(classifier, grouped, dependence, as_independent)
+
+
+def _errors(fit: fitting.Fit) -> pd.DataFrame:
+    return class_errors(fit.data, fit.training, fit.left_out)
 
 
 def _fitted(
@@ -161,7 +165,8 @@ def _fitted(
         partial(gain_from_groups, fit.data),
     )
     gives_away = None
-    if not lead.data.rows.sheet.holds_genes:
+    # Only a single table can be refitted without some columns, for a comparable error.
+    if not (lead.data.rows.sheet.holds_genes or outcome.others):
         estimates = classifier.class_errors_, as_independent
         lowest = min(each.error.mean() for each in estimates if each is not None)
         gives_away = giveaway(classifier, fit.data, model.features, lowest)

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from imblogit.core import memory
@@ -46,10 +47,14 @@ def _read_view(
     view: View, layout: Layout, text_columns: Collection[str], features: Collection[str]
 ) -> Sheet:
     def cut(array: Any) -> Any:
-        return array if view.layer is None else array[:, view.layer]
+        if view.layer is None:
+            return from_tensor(array)
+        layer = np.asarray(from_tensor(array[:, view.layer]))
+        # NumPy's arithmetic in half precision is several times slower.
+        return layer.astype(np.float32) if layer.dtype == np.float16 else layer
 
     if isinstance(view.data, Sheet):
-        sheet = replace(view.data, X=from_tensor(cut(view.data.X)))
+        sheet = replace(view.data, X=cut(view.data.X))
     else:
         sheet = read_sheet(cut(view.data), layout, text_columns, features)
     return replace(sheet, path=view.name) if view.name else sheet

@@ -25,7 +25,7 @@ from imblogit.estimators.linear import (
 )
 from imblogit.rebalanced import fitting
 from imblogit.rebalanced.decisions import Request, checked_objective, checked_shares
-from imblogit.rebalanced.scores import assessed
+from imblogit.rebalanced.scores import class_errors, class_scores
 from imblogit.rebalanced.training_set import TrainingSet, check_sizes, for_all_rows, without_copies
 
 # Every pair of classes is compared, so time and memory come to grow with the square of this.
@@ -200,8 +200,9 @@ class RebalancedClassifier(LinearClassifier):
         self.loo_decision_ = for_all_rows(as_decision(fit.left_out), data.original)
         self.threshold_ = self._threshold()
 
-        errors, scores = assessed(fit)
+        errors = class_errors(data, fit.training, fit.left_out)
         self.effective_rows_ = errors.pop("n_eff").to_numpy()
+        scores = class_scores(data, fit.left_out, self.effective_rows_, model.prevalence)
         index = pd.Index(self.classes_, name="class")
         self.class_errors_ = errors.set_axis(index)
         self.class_scores_ = scores.set_axis(index)

@@ -1,13 +1,13 @@
 """From a training set to the linear model, and each row's score by a fit that lacked it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.estimators.linear import against_first_class
-from imblogit.rebalanced.decisions import Decisions, Request
+from imblogit.rebalanced.decisions import Decisions, Request, deciding_offsets
 from imblogit.rebalanced.ensemble import DISCRIMINANT, ensemble
 from imblogit.rebalanced.linear_model import LinearModel
 from imblogit.rebalanced.resampling import calibration_rows, resampling_for
@@ -38,9 +38,6 @@ class Average:
     penalty: float
     training: Array
     left_out: Array
-
-    def copy(self) -> "Average":
-        return replace(self, training=self.training.copy(), left_out=self.left_out.copy())
 
 
 def fit(data: TrainingSet, request: Request) -> Fit:
@@ -75,6 +72,15 @@ def with_decisions(data: TrainingSet, average: Average, request: Request) -> Fit
         objective=request.objective,
     )
     return Fit(data, request, model, average.penalty, training, left_out)
+
+
+def with_offsets(data: TrainingSet, average: Average, request: Request) -> tuple[Array, Array]:
+    """The training and the left-out scores, whose largest decides. They are not calibrated."""
+    rows = calibration_rows(data)
+    offsets = deciding_offsets(average.left_out[rows], data.codes[rows], request)
+    left_out = average.left_out.copy()
+    resampling_for(data).add_offsets(left_out, offsets, rows, request)
+    return average.training + offsets, left_out
 
 
 def averaged(data: TrainingSet, *, quick: bool) -> Average:

@@ -78,7 +78,7 @@ class LeaveOneOut(Resampling):
     def candidates(self, *, quick: bool) -> Candidates:
         sample = self.data.sample
         if quick:
-            return discriminants(sample.components, sample.units, self.data.codes)
+            return discriminants(sample, self.data.codes)
         return candidates(sample.Z, sample.units, self.data.codes)
 
 

@@ -11,7 +11,7 @@ from imblogit.core.matrices import squared_lengths
 from imblogit.core.rows import Rows
 from imblogit.estimators.copies import Sketch, checked_originals, originals_of, sketched
 from imblogit.estimators.robust import Units, length_limits
-from imblogit.rebalanced.candidates.components import Components
+from imblogit.rebalanced.candidates.total_scatter import TotalScatter
 
 # Budgets of time. All the rows are held while exact leave-one-out takes a few seconds: up to this
 # many rows, or up to this many values and this many scores.
@@ -51,9 +51,9 @@ class Sample:
         return cls(held, X, units, units.apply(X))
 
     @cached_property
-    def components(self) -> Components:
-        """Fits to other labels of these rows share them."""
-        return Components.of(self.Z, self.units)
+    def total_scatter(self) -> TotalScatter:
+        """Fits to other labels of these rows share it."""
+        return TotalScatter.of(self.Z, self.units)
 
     def originals(self, rows: Rows, codes: Array) -> Array:
         """`copies.originals` for all the rows. A few copies among very many rows may be missed."""

@@ -7,6 +7,8 @@ A class with the share π, the recall r and the false positive rate q has
 Their intervals carry Jeffreys's posteriors of r and q, on effective sample sizes, through these.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +22,7 @@ from imblogit.core.matrices import evenly
 from imblogit.estimators.intervals import LOWEST_SHARE, effective_rows_in_groups, left_out_errors
 from imblogit.estimators.linear import margins_by_class, margins_of
 from imblogit.metrics.errors import jeffreys_interval
-from imblogit.rebalanced.fitting import Fit
+from imblogit.rebalanced.training_set import Labelling
 
 # Evenly spread quantiles stand in for random draws from a posterior.
 _LEVELS = (np.arange(100) + 0.5) / 100
@@ -33,67 +35,114 @@ _MOST_SORTED = 2_000_000
 _TAIL_ROWS = 10
 
 
-class _Estimate(NamedTuple):
+class Estimate(NamedTuple):
     value: Numbers
     low: Numbers
     high: Numbers
 
 
-def assessed(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The fit's `left_out_errors` and its `class_scores`."""
-    data = fit.data
-    left_out = margins_of(fit.left_out, data.codes)
-    training = margins_of(fit.training, data.codes)
-    errors = left_out_errors(data.codes, left_out, training, data.groups, counted=data.counted)
-    scores = class_scores(
-        fit.left_out[data.counted],
-        data.codes[data.counted],
-        errors.n_eff.to_numpy(),
-        fit.model.prevalence,
-        None if data.groups is None else data.groups[data.counted],
-    )
-    return errors, scores
+def class_errors(data: Labelling, training: Array, left_out: Array) -> pd.DataFrame:
+    """`left_out_errors`, from the rows' scores (rows × classes)."""
+    left_out, training = (margins_of(scores, data.codes) for scores in (left_out, training))
+    return left_out_errors(data.codes, left_out, training, data.groups, counted=data.counted)
 
 
-def class_scores(
-    scores: Array, codes: Array, n_eff: Array, shares: Array, groups: Array | None
-) -> pd.DataFrame:
+def class_scores(data: Labelling, scores: Array, n_eff: Array, shares: Array) -> pd.DataFrame:
     """A row for each class. `n_eff` are the effective sizes of the classes' own errors."""
-    called = scores.argmax(axis=1)
-    weights = (shares / np.bincount(codes))[codes]
+    called = scores[data.counted].argmax(axis=1)
     rows = []
-    for k, margins in enumerate(margins_by_class(scores)):
-        own = codes == k
-        n_rest = _effective_rest(k, shares, n_eff)
-        if groups is not None:
-            # The rest's rows that matter are those nearest to the class, about as many as it has.
-            nearest = min(own.mean(), LOWEST_SHARE)
-            n_rest = min(n_rest, effective_rows_in_groups(-margins[~own], groups[~own], nearest))
-
-        recall = np.mean(called[own] == k)
-        false_positive_rate = np.average(called[~own] == k, weights=weights[~own])
-        values = _precision_and_f1(shares[k], recall, false_positive_rate)
-        draws = _precision_and_f1(
-            shares[k],
-            _posterior(recall, n_eff[k])[:, None],
-            _posterior(false_positive_rate, n_rest),
-        )
-        estimates = {
-            name: _Estimate(value, *np.quantile(draws[name], [0.025, 0.975]))
-            for name, value in values.items()
-        }
+    for k, ranking in enumerate(rankings(data, scores, n_eff, shares)):
+        estimates = ranking.precision_and_f1(called == k, shares[k])
         if len(shares) == 2:
-            estimates["auc"] = _auc(margins, own, n_eff[k], n_rest)
-            average = average_precision_score(own, margins, sample_weight=weights)
-            interval = jeffreys_interval(average, n_eff.min())
-            estimates["average_precision"] = _Estimate(average, *interval)
-        rest = np.flatnonzero(~own)
-        rest = rest[evenly(len(rest), _MOST_SORTED // len(shares))]
-        estimates[RECALL_AT_RATE] = _recall_at_rate(
-            margins[own], margins[rest], weights[rest], n_eff[k], min(n_rest, len(rest))
-        )
+            estimates["auc"] = ranking.auc()
+            estimates["average_precision"] = ranking.average_precision(n_eff.min())
+        estimates[RECALL_AT_RATE] = ranking.recall_at_rate(_MOST_SORTED // len(shares))
         rows.append(_columns(estimates))
     return pd.DataFrame(rows, dtype=float)
+
+
+def rankings(data: Labelling, scores: Array, n_eff: Array, shares: Array) -> Iterator["Ranking"]:
+    """For each class in turn."""
+    codes = data.codes[data.counted]
+    weights = (shares / np.bincount(codes))[codes]
+    for k, margins in enumerate(margins_by_class(scores[data.counted])):
+        own = codes == k
+        n_rest = _effective_rest(k, shares, n_eff)
+        if data.groups is not None:
+            # The rest's rows that matter are those nearest to the class, about as many as it has.
+            nearest = min(own.mean(), LOWEST_SHARE)
+            groups = data.groups[data.counted][~own]
+            n_rest = min(n_rest, effective_rows_in_groups(-margins[~own], groups, nearest))
+        yield Ranking(margins, own, weights, n_eff[k], n_rest)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Every row's margin for one class, whose rows `own` marks. `weights` give the prevalence.
+
+    `n_own` and `n_rest` are the effective sizes of the class and of the others.
+    """
+
+    margins: Array
+    own: Array
+    weights: Array
+    n_own: float
+    n_rest: float
+
+    def precision_and_f1(self, is_called: Array, share: float) -> dict[str, Estimate]:
+        recall = np.mean(is_called[self.own])
+        false_positive_rate = np.average(is_called[~self.own], weights=self.weights[~self.own])
+        values = _precision_and_f1(share, recall, false_positive_rate)
+        draws = _precision_and_f1(
+            share,
+            _posterior(recall, self.n_own)[:, None],
+            _posterior(false_positive_rate, self.n_rest),
+        )
+        return {
+            name: Estimate(value, *np.quantile(draws[name], [0.025, 0.975]))
+            for name, value in values.items()
+        }
+
+    def average_precision(self, rows: float) -> Estimate:
+        average = average_precision_score(self.own, self.margins, sample_weight=self.weights)
+        return Estimate(average, *jeffreys_interval(average, rows))
+
+    def auc(self) -> Estimate:
+        """Jeffreys's interval, on as many rows as would give the variance of DeLong et al. (1988).
+
+        That is at most twice the rarer class, as for well separated scores with exponential tails.
+        """
+        ranks = rankdata(self.margins)
+
+        def placements(side: Array) -> Array:
+            """For each row of one side, the share of the other side that lies below it."""
+            return (ranks[side] - rankdata(self.margins[side])) / np.sum(~side)
+
+        of_own = placements(self.own)
+        of_rest = placements(~self.own)
+        auc = of_own.mean()
+        variance = of_own.var(ddof=1) / self.n_own + of_rest.var(ddof=1) / self.n_rest
+        equivalent_rows = auc * (1 - auc) / variance if variance else np.inf
+        most = 2 * min(self.n_own, self.n_rest)
+        return Estimate(auc, *jeffreys_interval(auc, min(equivalent_rows, most)))
+
+    def recall_at_rate(self, most: int = _MOST_SORTED) -> Estimate:
+        """The share of the class above the threshold that `FIXED_RATE` of the rest's new rows pass.
+
+        The recall at a known threshold is in doubt, and so is the threshold, which at `most` so
+        many rows set. The two doubts are added in quadrature, as by Zou and Donner (2008).
+        """
+        rest = np.flatnonzero(~self.own)
+        rest = rest[evenly(len(rest), most)]
+        rates = np.array([FIXED_RATE, *jeffreys_interval(FIXED_RATE, min(self.n_rest, len(rest)))])
+        thresholds = _upper_quantiles(self.margins[rest], self.weights[rest], rates)
+        recall, at_lowest, at_highest = np.mean(
+            self.margins[self.own] > thresholds[:, None], axis=1
+        )
+        low, high = jeffreys_interval(recall, self.n_own)
+        below = np.hypot(recall - low, recall - at_lowest)
+        above = np.hypot(high - recall, at_highest - recall)
+        return Estimate(recall, max(recall - below, 0), min(recall + above, 1))
 
 
 def _effective_rest(k: int, shares: Array, n_eff: Array) -> float:
@@ -102,7 +151,7 @@ def _effective_rest(k: int, shares: Array, n_eff: Array) -> float:
     return (1 - shares[k]) ** 2 / np.sum(shares[rest] ** 2 / n_eff[rest])
 
 
-def _columns(estimates: dict[str, _Estimate]) -> dict[str, Numbers]:
+def _columns(estimates: dict[str, Estimate]) -> dict[str, Numbers]:
     columns = {}
     for name, (value, low, high) in estimates.items():
         columns[name] = value
@@ -111,7 +160,7 @@ def _columns(estimates: dict[str, _Estimate]) -> dict[str, Numbers]:
     return columns
 
 
-def _posterior(rate: float, n: float) -> Array:
+def _posterior(rate: Numbers, n: float) -> Array:
     return betaincinv(rate * n + 0.5, (1 - rate) * n + 0.5, _LEVELS)
 
 
@@ -120,42 +169,6 @@ def _precision_and_f1(pi: float, r: Numbers, q: Numbers) -> dict[str, Numbers]:
     # A class that is never called has no precision.
     with np.errstate(invalid="ignore"):
         return {"precision": pi * r / called, "f1": 2 * pi * r / (pi + called)}
-
-
-def _auc(margins: Array, own: Array, n_own: float, n_rest: float) -> _Estimate:
-    """Jeffreys's interval, on as many rows as would give the variance of DeLong et al. (1988).
-
-    That is at most twice the rarer class, as for well separated scores with exponential tails.
-    """
-    ranks = rankdata(margins)
-
-    def placements(side: Array) -> Array:
-        """For each row of one side, the share of the other side that lies below it."""
-        return (ranks[side] - rankdata(margins[side])) / np.sum(~side)
-
-    of_own = placements(own)
-    of_rest = placements(~own)
-    auc = of_own.mean()
-    variance = of_own.var(ddof=1) / n_own + of_rest.var(ddof=1) / n_rest
-    equivalent_rows = auc * (1 - auc) / variance if variance else np.inf
-    return _Estimate(auc, *jeffreys_interval(auc, min(equivalent_rows, 2 * min(n_own, n_rest))))
-
-
-def _recall_at_rate(
-    own: Array, rest: Array, weights: Array, n_own: float, n_rest: float
-) -> _Estimate:
-    """The share of a class above the threshold that `FIXED_RATE` of the rest's new rows pass.
-
-    The recall at a known threshold is in doubt, and so is the threshold. The two are added in
-    quadrature, as by Zou and Donner (2008).
-    """
-    fewest, most = jeffreys_interval(FIXED_RATE, n_rest)
-    thresholds = _upper_quantiles(rest, weights, np.array([FIXED_RATE, fewest, most]))
-    recall, at_fewest, at_most = np.mean(own > thresholds[:, None], axis=1)
-    low, high = jeffreys_interval(recall, n_own)
-    below = np.hypot(recall - low, recall - at_fewest)
-    above = np.hypot(high - recall, at_most - recall)
-    return _Estimate(recall, max(recall - below, 0), min(recall + above, 1))
 
 
 def _upper_quantiles(scores: Array, weights: Array, rates: Array) -> Array:

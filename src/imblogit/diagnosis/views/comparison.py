@@ -13,17 +13,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from sklearn.metrics import roc_auc_score
 
 from imblogit import metrics
-from imblogit.core.arrays import Array
+from imblogit.core.arrays import Array, Numbers
 from imblogit.estimators.intervals import left_out_errors
-from imblogit.estimators.linear import margins_by_class, margins_of
+from imblogit.estimators.linear import margins_of
 from imblogit.rebalanced.blending import Merits
 from imblogit.rebalanced.decisions import Request
-from imblogit.rebalanced.fitting import Average, Fit, averaged, with_decisions
-from imblogit.rebalanced.sample import rows_to_calibrate_on
-from imblogit.rebalanced.scores import RECALL_AT_RATE, assessed
+from imblogit.rebalanced.fitting import Average, averaged, with_offsets
+from imblogit.rebalanced.scores import RECALL_AT_RATE, class_errors, rankings
 from imblogit.rebalanced.training_set import TrainingSet
 
 
@@ -39,26 +37,35 @@ class Scored:
     left_out: Array
     training: Array
     n_eff: Array
-    line: dict[str, float]
+    line: dict[str, Numbers]
 
     @classmethod
     def of(cls, data: TrainingSet, request: Request, sought: int | None, *, quick: bool) -> Self:
         """The AUC and the recall are those of the class that is `sought`, or else means."""
         average = averaged(data, quick=quick)
-        fit = with_decisions(data, average.copy(), request)
-        errors, scores = assessed(fit)
-        recall = scores.filter(like=RECALL_AT_RATE).set_axis(["error", "low", "high"], axis=1)
-        recall = metrics.balanced_error(recall if sought is None else recall.iloc[[sought]])
-        training = margins_of(fit.training, data.codes)
+        training, left_out = with_offsets(data, average, request)
+        errors = class_errors(data, training, left_out)
+        n_eff = errors.n_eff.to_numpy()
+        by_class = enumerate(rankings(data, left_out, n_eff, request.shares))
+        measures = [
+            (each.auc().value, *each.recall_at_rate())
+            for k, each in by_class
+            if sought in (k, None)
+        ]
+        table = pd.DataFrame(measures, columns=["auc", "error", "low", "high"])
+        # A mean of recalls has its interval as a mean of errors does.
+        recall = metrics.balanced_error(table)
+        training, left_out = (margins_of(scores, data.codes) for scores in (training, left_out))
         line = metrics.balanced_error(errors) | {
-            "auc": _mean_auc(fit) if sought is None else scores.auc[sought],
+            "auc": table.auc.mean(),
             RECALL_AT_RATE: recall["error"],
             f"{RECALL_AT_RATE}_low": recall["low"],
             f"{RECALL_AT_RATE}_high": recall["high"],
-            "training_error": metrics.class_errors(data.codes, training < 0).error.mean(),
+            "training_error": np.mean(
+                np.bincount(data.codes, training < 0) / np.bincount(data.codes)
+            ),
         }
-        left_out = margins_of(fit.left_out, data.codes)
-        return cls(average, left_out, training, errors.n_eff.to_numpy(), line)
+        return cls(average, left_out, training, n_eff, line)
 
 
 @dataclass(frozen=True)
@@ -115,10 +122,3 @@ def _gaps(wrong: Array, best: int, codes: Array, n_eff: Array) -> pd.DataFrame:
     return pd.DataFrame(
         {"gap": gap, "gap_low": gap - reach, "gap_high": gap + reach, "worse": gap > reach}
     )
-
-
-def _mean_auc(fit: Fit) -> float:
-    """Of each class against the rest."""
-    rows = rows_to_calibrate_on(fit.data.codes, None)
-    by_class = enumerate(margins_by_class(fit.left_out[rows]))
-    return float(np.mean([roc_auc_score(fit.data.codes[rows] == k, own) for k, own in by_class]))

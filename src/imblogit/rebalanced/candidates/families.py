@@ -11,7 +11,6 @@ from imblogit.core.matrices import squared_lengths
 from imblogit.core.rows import Rows
 from imblogit.estimators.robust import Units, feature_scales, length_limits, row_weights
 from imblogit.rebalanced.candidates.class_means import Classes, Means, Path, products
-from imblogit.rebalanced.candidates.components import Components
 from imblogit.rebalanced.candidates.discriminants import (
     PENALTIES,
     mean_difference_scores,
@@ -114,15 +113,16 @@ def candidates(Z: Matrix, units: Units, codes: Array) -> Candidates:
     return plan.gathered(slopes, -slopes @ classes.centre, left_out, units)
 
 
-def discriminants(components: Components, units: Units, codes: Array) -> Candidates:
-    """The quick form of `candidates`: the standardised discriminants alone."""
-    path = components.ridge_path(codes)
+def discriminants(sample: Sample, codes: Array) -> Candidates:
+    """The quick form of `candidates`: a few standardised discriminants alone."""
+    scatter, units = sample.total_scatter, sample.units
+    classes = Classes(sample.Z, codes, scatter.weights)
+    path = scatter.ridge_path(classes)
     assert path.left_out is not None
-    intercepts = -path.slopes @ components.centre
-    slopes = path.slopes / units.spread
-    intercepts -= slopes @ units.median
-    families = np.full(len(PENALTIES), DISCRIMINANT)
-    return Candidates(slopes[None], intercepts[None], path.left_out, families, PENALTIES)
+    slopes = path.slopes[None] / units.spread
+    intercepts = -path.slopes @ classes.centre - slopes @ units.median
+    families = np.full(len(scatter.penalties), DISCRIMINANT)
+    return Candidates(slopes, intercepts, path.left_out, families, scatter.penalties)
 
 
 def candidates_by_fold(

@@ -15,7 +15,7 @@ from scipy.linalg import get_blas_funcs
 
 from imblogit.core import memory
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import dense, squared_lengths
+from imblogit.core.matrices import dense, precision_for, squared_lengths
 from imblogit.core.rows import Rows
 from imblogit.estimators.robust import Units, huber
 from imblogit.rebalanced.candidates.class_means import Means
@@ -24,8 +24,6 @@ from imblogit.rebalanced.candidates.class_means import Means
 # the data. Otherwise each product goes through the rows. Both limits bound the memory.
 _MOST_SQUARED = 4000
 _SIZE_RATIO = 6
-# Beyond this n·d², products are in single precision. That is as good as a penalty of about 1e-6.
-_SINGLE = 1e9
 
 
 @dataclass
@@ -51,7 +49,7 @@ class Sums:
         n, d = rows.shape
         count = len(limits)
         self.folds = folds
-        self.dtype = np.dtype(np.float32 if n * d * min(n, d) > _SINGLE else np.float64)
+        self.dtype = precision_for(n, d)
         squared = d <= _MOST_SQUARED and d * d < _SIZE_RATIO * rows.entries
         shape = folds.max() + 1, count, d
         square_bytes = self.dtype.itemsize * d * d if squared else 0
