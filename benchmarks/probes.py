@@ -6,7 +6,6 @@ tuned threshold, on the layer that cross-validation prefers.
 
 import sys
 import warnings
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,6 @@ NEGATIVES = 500
 QUICK_SCORING = make_scorer(balanced_error, greater_is_better=False)
 
 
-@lru_cache(1)
 def activations(path: Path) -> tuple[Array, Array]:
     with np.load(path) as saved:
         return saved["X"], saved["y"].astype(int)

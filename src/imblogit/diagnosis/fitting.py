@@ -148,7 +148,7 @@ def _unless_idle(
 
 
 def _errors(fit: fitting.Fit) -> pd.DataFrame:
-    return class_errors(fit.data, fit.training, fit.left_out)
+    return class_errors(fit.data, fit.training, fit.left_out, fit.unrelated_views)
 
 
 def _fitted(

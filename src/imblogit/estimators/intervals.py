@@ -28,6 +28,11 @@ TUNING_VARIANCE = 1.0
 LOWEST_SHARE = 0.25
 
 
+def tuning_among(views: float) -> float:
+    """Among so many unrelated views. The luckiest of them gains as the logarithm of their number."""
+    return TUNING_VARIANCE * (1 + np.log(views))
+
+
 def left_out_errors(
     codes: Array,
     left_out: Array,

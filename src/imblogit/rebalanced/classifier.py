@@ -200,7 +200,7 @@ class RebalancedClassifier(LinearClassifier):
         self.loo_decision_ = for_all_rows(as_decision(fit.left_out), data.original)
         self.threshold_ = self._threshold()
 
-        errors = class_errors(data, fit.training, fit.left_out)
+        errors = class_errors(data, fit.training, fit.left_out, fit.unrelated_views)
         self.effective_rows_ = errors.pop("n_eff").to_numpy()
         scores = class_scores(data, fit.left_out, self.effective_rows_, model.prevalence)
         index = pd.Index(self.classes_, name="class")

@@ -18,7 +18,8 @@ from imblogit.rebalanced.training_set import TrainingSet
 class Fit:
     """`training` and `left_out` are the distinct rows' scores (rows × classes).
 
-    `penalty` is that of the discriminant with the most weight.
+    `penalty` is that of the discriminant with the most weight. `unrelated_views` is 1 but in
+    a blend, for which see `blending`.
     """
 
     data: TrainingSet
@@ -27,6 +28,7 @@ class Fit:
     penalty: float
     training: Array
     left_out: Array
+    unrelated_views: float
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Average:
     penalty: float
     training: Array
     left_out: Array
+    unrelated_views: float = 1
 
 
 def fit(data: TrainingSet, request: Request) -> Fit:
@@ -71,7 +74,7 @@ def with_decisions(data: TrainingSet, average: Average, request: Request) -> Fit
         shifts=decisions.shifts,
         objective=request.objective,
     )
-    return Fit(data, request, model, average.penalty, training, left_out)
+    return Fit(data, request, model, average.penalty, training, left_out, average.unrelated_views)
 
 
 def with_offsets(data: TrainingSet, average: Average, request: Request) -> tuple[Array, Array]:

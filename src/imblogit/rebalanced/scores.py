@@ -19,7 +19,12 @@ from sklearn.metrics import average_precision_score
 
 from imblogit.core.arrays import Array, Numbers
 from imblogit.core.matrices import evenly
-from imblogit.estimators.intervals import LOWEST_SHARE, effective_rows_in_groups, left_out_errors
+from imblogit.estimators.intervals import (
+    LOWEST_SHARE,
+    effective_rows_in_groups,
+    left_out_errors,
+    tuning_among,
+)
 from imblogit.estimators.linear import margins_by_class, margins_of
 from imblogit.metrics.errors import jeffreys_interval
 from imblogit.rebalanced.training_set import Labelling
@@ -41,10 +46,14 @@ class Estimate(NamedTuple):
     high: Numbers
 
 
-def class_errors(data: Labelling, training: Array, left_out: Array) -> pd.DataFrame:
-    """`left_out_errors`, from the rows' scores (rows × classes)."""
+def class_errors(
+    data: Labelling, training: Array, left_out: Array, views: float = 1
+) -> pd.DataFrame:
+    """`left_out_errors`, from the rows' scores (rows × classes), in a blend of so many `views`."""
     left_out, training = (margins_of(scores, data.codes) for scores in (left_out, training))
-    return left_out_errors(data.codes, left_out, training, data.groups, counted=data.counted)
+    return left_out_errors(
+        data.codes, left_out, training, data.groups, tuning_among(views), data.counted
+    )
 
 
 def class_scores(data: Labelling, scores: Array, n_eff: Array, shares: Array) -> pd.DataFrame:

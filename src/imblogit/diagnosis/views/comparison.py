@@ -3,7 +3,7 @@
 A view's gap to the best one is measured on the same rows. In a class of n rows, let b be the share
 that only the view gets wrong and c the share that only the best one does. Then b − c has the
 variance (b + c − (b − c)²) / n, with half a row added to each cell as by Agresti and Min (2005).
-The intervals are widened by Bonferroni's rule, so that they hold for all the views at once.
+Any view might have come out best, so Bonferroni's rule makes the intervals hold for all the pairs.
 """
 
 from collections.abc import Hashable
@@ -16,7 +16,7 @@ from scipy.special import ndtri
 
 from imblogit import metrics
 from imblogit.core.arrays import Array, Numbers
-from imblogit.estimators.intervals import left_out_errors
+from imblogit.estimators.intervals import left_out_errors, tuning_among
 from imblogit.estimators.linear import margins_of
 from imblogit.rebalanced.blending import Merits
 from imblogit.rebalanced.decisions import Request
@@ -85,10 +85,12 @@ class Comparison:
         data = merits.data
         views = list(scored.values())
         left_out = np.array([view.left_out for view in views])
-        best, choices = merits.choices(left_out < 0)
-        chosen = left_out[choices, np.arange(len(choices))]
-        single = left_out_errors(
-            data.codes, chosen, views[best].training, data.groups, counted=data.counted
+        best, chances = merits.choice(left_out < 0)
+        margins = views[best].left_out, views[best].training
+        tuning = tuning_among(merits.unrelated_views)
+        n_eff = left_out_errors(data.codes, *margins, data.groups, tuning, data.counted).n_eff
+        single = metrics.class_errors(
+            data.codes[data.counted], chances[data.counted], n_eff.to_numpy()
         )
         wrong = left_out[:, data.counted] < 0
         gaps = _gaps(
@@ -117,7 +119,8 @@ def _gaps(wrong: Array, best: int, codes: Array, n_eff: Array) -> pd.DataFrame:
     n = np.minimum(n_eff, n_eff[best])
     b, c = ((share * n + 0.5) / (n + 2) for share in (b, c))
     deviation = np.sqrt(np.sum((b + c - (b - c) ** 2) / (n + 2), axis=1)) / len(counts)
-    reach = -ndtri(0.025 / max(len(wrong) - 1, 1)) * deviation
+    pairs = max(len(wrong) * (len(wrong) - 1) / 2, 1)
+    reach = -ndtri(0.025 / pairs) * deviation
     reach[best] = 0
     return pd.DataFrame(
         {"gap": gap, "gap_low": gap - reach, "gap_high": gap + reach, "worse": gap > reach}

@@ -141,7 +141,7 @@ def candidates_by_fold(
 
     sums = Sums(rows, units, length_limits(squared_lengths(Z), own_codes), codes, folds)
     sets = sums.sets
-    by_family = [ridge_slopes(sums, scale, PENALTIES) for scale in plan.scales]
+    by_family = [ridge_slopes(sums, scale, PENALTIES, quick=quick) for scale in plan.scales]
     del sums
 
     margins: list[list[Path]] = []

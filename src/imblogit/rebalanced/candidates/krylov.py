@@ -19,16 +19,18 @@ from imblogit.rebalanced.candidates.sums import Sums
 _COLUMNS = 300
 _FEWEST_STEPS = 10
 _MOST_STEPS = 60
-# With no more features than this, or than twice B's columns, B is the identity.
+_QUICK_STEPS = 25
+# With no more features than twice B's columns, B is the identity; and in a full fit, than this.
 _FEW_FEATURES = 800
 
 
-def ridge_slopes(sums: Sums, scale: Array, penalties: Array) -> Array:
+def ridge_slopes(sums: Sums, scale: Array, penalties: Array, *, quick: bool) -> Array:
     """Sets × penalties × K × d, in the terms of `discriminants.ridge_path`."""
     Delta = np.array([each.offsets for each in sums.sets]) * scale
     sets, count, d = Delta.shape
-    steps = int(np.clip(_COLUMNS // (count - 1), _FEWEST_STEPS, _MOST_STEPS))
-    is_exact = d <= max(_FEW_FEATURES, 2 * steps * (count - 1))
+    most_steps = _QUICK_STEPS if quick else _MOST_STEPS
+    steps = int(np.clip(_COLUMNS // (count - 1), _FEWEST_STEPS, most_steps))
+    is_exact = d <= max(0 if quick else _FEW_FEATURES, 2 * steps * (count - 1))
     memory.require(
         8 * sets * d * (3 * (d if is_exact else steps * count) + 4 * len(penalties) * count),
         f"Fitting {count:,} classes of {d:,} features",
