@@ -12,6 +12,7 @@ cifar10: null
 imdb: null
 cifar10_features: null
 imdb_features: null
+imdb_layers: null
 
 # Your own data, each with the options of `imblogit diagnose`:
 #   datasets: {lung: {data: lung.h5ad, label: cell_type, groups: donor}}
@@ -51,6 +52,7 @@ downloads:
 embed:
   cifar10: {model: microsoft/resnet-18, rows_per_class: 1000}
   imdb: {model: google-bert/bert-base-uncased, rows_per_class: 12500, tokens: 512}
+  layers: {model: sentence-transformers/all-MiniLM-L6-v2, rows_per_class: 1500, tokens: 128}
 
 figures:
   # truncation
@@ -132,6 +134,9 @@ figures:
 
   # prevalence
   class_shares: {n: 300, d: 400, pi: 0.1, mu: 2, shares: [0.02, 0.1, 0.2, 0.35, 0.5], runs: 30}
+
+  # probes
+  probe_layers: {classes: [negative, positive], rows: [300, 20], runs: 100}
 
   # forecasts
   real_learning_curves: {minority: CD14+ Monocyte, largest: [160, 80], fractions: [0.25, 0.5, 1], runs: 8}

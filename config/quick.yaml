@@ -25,5 +25,6 @@ figures:
   loo_logits: {n: 600, d: 300}
   remedies: {n: 150, d: 200, runs: 16}
   class_shares: {n: 150, d: 200, shares: [0.05, 0.5], runs: 20}
+  probe_layers: {rows: [100, 15], runs: 40}
   real_learning_curves: {fractions: [0.3, 0.6]}
   regularization_path: {penalty: {count: 5}}

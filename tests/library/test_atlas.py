@@ -97,7 +97,10 @@ def test_each_fold_s_slopes_are_those_of_a_plain_refit(n, d, kind, tolerance):
     lengths = np.sum(Z**2, axis=1)
     v = np.minimum(limit := np.median(lengths), lengths) / lengths
     found = ridge_slopes(
-        Sums(Rows.of(kind(X)), units, np.full(3, limit), codes, folds), scale, penalties
+        Sums(Rows.of(kind(X)), units, np.full(3, limit), codes, folds),
+        scale,
+        penalties,
+        quick=False,
     )
     for fold in (0, 4):
         w = v * (folds != fold)

@@ -30,6 +30,18 @@ def stand_in(name):
     return data.capped([250, 110, 50]) if len(classes) == 3 else data
 
 
+def layers_stand_in():
+    """Each layer has the same weak signal, and noise that is partly its own."""
+    rng, codes = stream("stand-in", "layers"), np.arange(1000) % 2
+    X = (
+        rng.normal(size=(1000, 5, 40))
+        + rng.normal(size=(1000, 1, 40))
+        + 0.25 * codes[:, None, None]
+    )
+    classes = SETTINGS["probe_layers"]["classes"]
+    return select(X, np.array(classes)[codes], classes, "stand-in", rng)
+
+
 @cache
 def fits_of(name):
     data = []
@@ -41,6 +53,8 @@ def fits_of(name):
         data = [pbmc(stream(0, "pbmc_pilot"), minority=SETTINGS[name]["minority"])]
     elif name == "real_rebalancing":
         data = [stand_in("ifnb_logits")]
+    elif name == "probe_layers":
+        data = [layers_stand_in()]
     elif "classes" in SETTINGS[name]:
         data = [stand_in(name)]
     return fitted(CONFIG, name, data)
@@ -108,6 +122,12 @@ def no_correction(f):
     return f.assign(**dict.fromkeys(["training", "left-out", "low", "high"], f.counting))
 
 
+def no_choice_allowed_for(f):
+    """Left-out errors are training errors, the best layer is the first, and 0 is stated for it."""
+    hopeful = f.test - (f.test - f.training).groupby(f.run).transform("mean")
+    return f.assign(**{"left-out": hopeful}, is_best=f.layer == 0, corrected=0.0)
+
+
 def biased(f):
     f.attrs = f.attrs | {"optima": {k: [1.001 * a, b] for k, (a, b) in f.attrs["optima"].items()}}
     return f
@@ -151,6 +171,7 @@ PLANTS = {
     "loo_logits": (copied("training", "left-out"), ["Leave-one-out logits follow"]),
     "remedies": (like("remedy", "nothing"), ["beat doing nothing"]),
     "class_shares": (no_correction, ["as their limits say", "is unbiased", "further off", "cover"]),
+    "probe_layers": (no_choice_allowed_for, ["follow their test", "more hopeful", "is not"]),
     "likelihood": (biased, ["closed form"]),
     "polynomial_boundaries": (flat_scores(), ["coefficient grows", "middle degree", "falls"]),
     "overconfidence": (flat_scores(), ["Confidence outruns"]),

@@ -67,6 +67,7 @@ TOPICS = [
     "prevalence",
     "forecasts",
     "real_data",
+    "probes",
     "lecture",
 ]
 THEORY_ALONE = ["prox", "optimal_tau"]
@@ -77,6 +78,7 @@ CORPORA = {
     "multiclass_cifar": "cifar10",
     "imdb_logits": "imdb",
     "imdb_reliability": "imdb",
+    "probe_layers": "imdb",
 }
 # The figures of a user's data set, and the experiment that each is drawn from.
 EXPERIMENTS = {
@@ -152,7 +154,13 @@ def fits(figure):
 
 def figures_of(target):
     """Those of `all` or of `embeddings`."""
-    return [name for name in CATALOGUE if (name in CORPORA) == (target == "embeddings")]
+    names = [name for name in CATALOGUE if (name in CORPORA) == (target == "embeddings")]
+    return [name for name in names if name != "probe_layers" or has_layers()]
+
+
+def has_layers():
+    """Features that stand in for the network have only one layer."""
+    return config["imdb_features"] is None or config["imdb_layers"] is not None
 
 
 def buildable(target):
@@ -230,12 +238,13 @@ def archive(name):
 def corpus_files(wildcards):
     """The archive and any features that stand in for the network; otherwise it must be installed."""
     corpus = CORPORA[wildcards.figure]
-    if features := ARCHIVES.local(f"{corpus}_features"):
+    key = "imdb_layers" if wildcards.figure == "probe_layers" else f"{corpus}_features"
+    if features := ARCHIVES.local(key):
         return [archive(corpus), local(str(features))]
     if not (find_spec("torch") and find_spec("transformers")):
         raise InputError(
             "Embedding needs torch and transformers. Install them with `make install-embed` or "
-            f"`pip install -e '.[embed]'`, or give features with `--config {corpus}_features=PATH.npy`."
+            f"`pip install -e '.[embed]'`, or give features with `--config {key}=PATH.npy`."
         )
     return [archive(corpus)]
 
@@ -243,6 +252,8 @@ def corpus_files(wildcards):
 def embedding_settings(wildcards):
     corpus = CORPORA[wildcards.figure]
     sizes = seeded(wildcards.figure, "classes", "pi", "counts")
+    if wildcards.figure == "probe_layers":
+        return sizes | {"corpus": corpus, "network": config["embed"]["layers"], "layers": True}
     return sizes | {"corpus": corpus, "network": config["embed"][corpus]}
 
 

@@ -51,6 +51,7 @@ properties:
   imdb: *path
   cifar10_features: *path
   imdb_features: *path
+  imdb_layers: {<<: *path, default: null}
   datasets:
     type: object
     propertyNames: *name
@@ -86,9 +87,12 @@ properties:
     <<: *closed
     properties:
       cifar10: {<<: *closed, properties: {model: *text, rows_per_class: *count}}
-      imdb:
+      imdb: &language_model
         <<: *closed
         properties: {model: *text, rows_per_class: *count, tokens: {<<: *count, maximum: 512}}
+      layers:
+        <<: *language_model
+        default: {model: sentence-transformers/all-MiniLM-L6-v2, rows_per_class: 1500, tokens: 128}
   figures:
     <<: *closed
     properties:
@@ -180,6 +184,10 @@ properties:
           counts: {<<: *triple, items: *count}
           C: *positive
           splits: *splits
+      probe_layers:
+        <<: *closed
+        properties: {classes: *pair, rows: {type: array, minItems: 2, maxItems: 2, items: *count}, runs: *runs}
+        default: {classes: [negative, positive], rows: [300, 20], runs: 100}
       imdb_logits: {<<: *closed, properties: {classes: *pair, pi: *share, l2: *positive, splits: *splits}}
       imdb_reliability: {<<: *closed, properties: {classes: *pair, pi: *shares, l2: *positive}}
       likelihood:

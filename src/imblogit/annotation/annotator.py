@@ -63,7 +63,7 @@ class Annotator(Model):
         takes_transforms = not self.source.views and (adapt or not are_counts)
         if self.blend and (has_other_views or takes_transforms):
             blended = self.blend.scored(new, self.preprocessing.used)
-            notes = [*blended.notes, *self._take_over(blended, logits, models, samples, adapt)]
+            notes = [*blended.notes, *self._take_over(blended, logits, models, samples)]
             cautions = blended.cautions
 
         scored = Scored(logits, novelty, novelty > 0.5, nearest, np.empty(len(logits), int))
@@ -92,33 +92,30 @@ class Annotator(Model):
         )
 
     def _take_over(
-        self,
-        blended: Blended,
-        logits: Array,
-        models: list[SampleModel],
-        samples: Samples,
-        adapt: bool,
+        self, blended: Blended, logits: Array, models: list[SampleModel], samples: Samples
     ) -> list[str]:
         """Put the blend's logits and laws in place of the leading view's, and say where not."""
-        if self.blend is None or blended.logits is None:
+        blend = self.blend
+        if blend is None or blended.logits is None:
             return []
         unsuited = []
-        for code, rows in enumerate(samples.members):
-            calls = models[code].laws.linear.decide(
-                logits[rows] - models[code].handicaps, "balanced"
+        for code, (model, rows) in enumerate(zip(models, samples.members, strict=True)):
+            calls = model.laws.linear.decide(logits[rows] - model.handicaps, "balanced")
+            is_safe = not len(blend.log_totals) or (
+                blend.has_usual_depth(blended.log_totals[rows], calls)
+                and blend.agrees(blended.logits[rows], calls, self.linear, self.record.left_out)
             )
-            own = self.linear, self.record.left_out
-            if adapt and not self.blend.suits(blended.logits[rows], calls, *own):
-                unsuited.append(samples.names[code])
-            else:
+            if is_safe:
                 logits[rows] = blended.logits[rows]
-                models[code] = self.blend.in_place_of(models[code])
+                models[code] = blend.in_place_of(model)
+            else:
+                unsuited.append(samples.names[code])
         if not unsuited:
             return []
         where = f" in {some(unsuited)}" if len(models) > 1 else ""
         return [
-            f"The cells' totals{where} may not mean what the training cells' do, so only counts "
-            "that are scaled to one total were used."
+            f"The cells{where} do not show that their totals mean what the training cells' do, so "
+            "only counts that are scaled to one total were used."
         ]
 
     def _converted(self, sheet: Sheet, adapt: bool) -> tuple[Converted, LawsByDepth]:

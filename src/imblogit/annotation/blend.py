@@ -10,13 +10,17 @@ from imblogit.annotation.conversion import Converted, as_it_is, completed
 from imblogit.annotation.mixture.sample import SampleModel
 from imblogit.annotation.source import Source
 from imblogit.annotation.training_record import LeftOutRecord
-from imblogit.core.arrays import Array, Matrix
+from imblogit.core.arrays import Array
 from imblogit.core.rows import Rows
 from imblogit.preprocessing.encoding import Encoding
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.preprocessing.transforms import Transform
 from imblogit.readers.sheet import Sheet
 from imblogit.rebalanced.linear_model import LinearModel
+
+# Within this factor of the training depth, the unscaled counts still help. benchmarks/transforms.py
+# sweeps it.
+_OTHER_DEPTH = 1.3
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,15 @@ class GivenView:
 
 @dataclass(frozen=True)
 class Blended:
-    """New rows' `logits`, which are None if a view lacks features, and what to say of them."""
+    """New rows' `logits`, which are None if a view lacks features, and what to say of them.
+
+    `log_totals` is empty unless the blend has some.
+    """
 
     logits: Array | None
     notes: list[str]
     cautions: list[str]
+    log_totals: Array
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,14 @@ class Blend:
     """It has either the user's other `views`, or `transforms` of the leading one.
 
     The slopes of `linear` are for the leading view's features, and then for each of those in turn.
+    If it blends unscaled counts, `log_totals` has each class's median of `log_totals_of`.
     """
 
     linear: LinearModel
     left_out: LeftOutRecord
     views: list[GivenView]
     transforms: list[Transform]
+    log_totals: Array
 
     def widths(self, lead: int) -> list[int]:
         given = [len(view.preprocessing.used) for view in self.views]
@@ -65,25 +75,30 @@ class Blend:
             return _lacking(new)
         ends = np.cumsum(self.widths(len(used)))[:-1]
         slopes: Iterator[Array] = iter(np.split(self.linear.slopes, ends, axis=1))
-        logits = _products(new.X, next(slopes)) + self.linear.intercepts
+        logits = new.X.products("Predicting", next(slopes)) + self.linear.intercepts
         notes = []
         cautions: list[str] = []
         for view in self.views:
             other = view.converted(new.sheet)
             if not other.present.all():
                 return _lacking(other)
-            logits += _products(other.X, next(slopes))
+            logits += other.X.products("Predicting", next(slopes))
             notes += [note for note in other.sheet.notes if note not in new.sheet.notes]
             cautions += other.sheet.doubts
             cautions += view.preprocessing.own_scaling(other.sheet, other.sample, fits_badly=False)
-        given = Rows.of(new.sheet.X)[:, new.columns[used]]
+        given = given_values(new.sheet, new.columns[used])
         for transform in self.transforms:
             logits += np.vstack(
                 list(given.map("Predicting", partial(transform.scores, next(slopes))))
             )
-        return Blended(logits, list(dict.fromkeys(notes)), list(dict.fromkeys(cautions)))
+        log_totals = log_totals_of(given) if len(self.log_totals) else np.empty(0)
+        return Blended(logits, [*dict.fromkeys(notes)], [*dict.fromkeys(cautions)], log_totals)
 
-    def suits(self, logits: Array, calls: Array, linear: LinearModel, own: LeftOutRecord) -> bool:
+    def has_usual_depth(self, log_totals: Array, calls: Array) -> bool:
+        """Whether a sample's cells have the totals of the classes that they are called."""
+        return bool(abs(np.median(log_totals - self.log_totals[calls])) < np.log(_OTHER_DEPTH))
+
+    def agrees(self, logits: Array, calls: Array, linear: LinearModel, own: LeftOutRecord) -> bool:
         """Whether a sample's blended `logits` are to be trusted over the scaled counts' `calls`.
 
         Only the scaled counts, whose model is `linear`, are safe at any depth. In training the
@@ -106,14 +121,16 @@ class Blend:
         return replace(model, laws=laws, level=0.0, shift=shift, handicaps=handicaps)
 
 
-def _products(X: Rows, slopes: Array) -> Array:
-    return X.each_row("Predicting", partial(_times, slopes))[0]
+def given_values(sheet: Sheet, columns: Array) -> Rows:
+    """What transforms are made of: the model's features, with no scaling."""
+    return Rows.of(sheet.X)[:, columns]
 
 
-def _times(slopes: Array, X: Matrix) -> list[Array]:
-    return [X @ slopes.T]
+def log_totals_of(given: Rows) -> Array:
+    totals = given.products("Summing", np.ones((1, given.width)))[:, 0]
+    return np.log(np.maximum(totals, 1e-300))
 
 
 def _lacking(view: Converted) -> Blended:
     note = f"Since {view.sheet.path} lacks some features, the model's other views were not used."
-    return Blended(None, [note], [])
+    return Blended(None, [note], [], np.empty(0))

@@ -86,6 +86,7 @@ def save(model: Annotator, path: Path) -> None:
         own = _linear_arrays(blend.linear) | _arrays(blend.left_out)
         own["views"] = np.array([view.name for view in blend.views], str)
         own["transforms"] = np.array([each.name for each in blend.transforms], str)
+        own["log_totals"] = blend.log_totals
         arrays |= _under("blend", own)
         for at, view in enumerate(blend.views):
             own = _source_arrays(view.source) | _arrays(view.encoding, view.preprocessing)
@@ -205,7 +206,7 @@ def _blend(saved: dict[str, Array]) -> Blend:
         for at, name in enumerate(own["transforms"].tolist())
     ]
     _check(own, saved)
-    blend = Blend(_linear(own), _part(LeftOutRecord, own), views, transforms)
+    blend = Blend(_linear(own), _part(LeftOutRecord, own), views, transforms, own["log_totals"])
     if sum(blend.widths(len(saved["used"]))) != own["coef"].shape[1]:
         raise InputError(_MISFIT)
     return blend

@@ -109,6 +109,10 @@ class Rows:
             start += len(arrays[0])
         return gathered
 
+    def products(self, doing: str, slopes: Array) -> Array:
+        """With each row of `slopes`."""
+        return self.each_row(doing, partial(_times, slopes))[0]
+
     def parts(
         self, doing: str, function: Callable[..., Any], combine: Callable[..., Any], *by_row: Array
     ) -> Iterator[Any]:
@@ -185,6 +189,10 @@ def _standard(X: Any) -> Matrix:
         X = X.copy()
         X.sum_duplicates()
     return X
+
+
+def _times(slopes: Array, X: Matrix) -> list[Array]:
+    return [X @ slopes.T]
 
 
 def _columns(columns: Array, X: Matrix) -> Matrix:

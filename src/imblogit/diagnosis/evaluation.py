@@ -1,5 +1,6 @@
 """The model's errors on a separate test set."""
 
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,13 @@ from imblogit.annotation import notes as prediction_notes
 from imblogit.annotation.prediction import Settings
 from imblogit.core.arrays import Array
 from imblogit.core.errors import InputError, listing, unknown
+from imblogit.core.rows import Rows
 from imblogit.diagnosis.fitting import Fitted
 from imblogit.diagnosis.reading import Selection, TrainingData, name_of, read_test
 from imblogit.diagnosis.targets import against_the_rest
 from imblogit.estimators.copies import count_repeated
 from imblogit.readers.labelled import Labelled
-from imblogit.readers.sheet import loose
+from imblogit.readers.sheet import Sheet, loose
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Evaluation:
     """`errors` has the columns test_n, test_error, test_low and test_high, by class.
 
     `repeated` counts the test rows that are training rows. `cautions` are a `Prediction`'s.
+    `by_view` has the balanced error of each of the user's views alone.
     """
 
     name: str
@@ -31,6 +34,7 @@ class Evaluation:
     repeated: int
     cautions: list[str]
     notes: list[str]
+    by_view: dict[Hashable, float]
 
 
 def evaluate(test: Any, selection: Selection, fitted: Fitted) -> Evaluation:
@@ -58,7 +62,24 @@ def evaluate(test: Any, selection: Selection, fitted: Fitted) -> Evaluation:
         repeated=count_repeated(prediction.X, fitted.X),
         cautions=prediction_notes.cautions(prediction),
         notes=notes,
+        by_view=dict(_errors_by_view(rows.sheet, prediction.X, codes, fitted)),
     )
+
+
+def _errors_by_view(
+    sheet: Sheet, lead: Rows, codes: Array, fitted: Fitted
+) -> Iterator[tuple[Hashable, float]]:
+    """But for a view that lacks features. A row of an unseen class has the code −1."""
+    views, blend = fitted.comparison, fitted.model.blend
+    if not (views and blend and sheet.others and sheet.others.views):
+        return
+    others = {view.name: view for view in blend.views}
+    known = codes >= 0
+    for name, (slopes, intercepts) in views.rules.items():
+        X = lead if name == views.best else others[str(name)].converted(sheet).X
+        if X.width == slopes.shape[1]:
+            calls = np.argmax(X.products("Testing", slopes) + intercepts, axis=1)
+            yield name, metrics.class_errors(codes[known], (calls != codes)[known]).error.mean()
 
 
 def _as_in_training(rows: Labelled, classes: Array, training: TrainingData) -> Array:

@@ -195,7 +195,8 @@ def _model(classifier: RebalancedClassifier, outcome: Outcome) -> Annotator:
     record = TrainingRecord.of(own, n_eff, lead.preprocessing.base)
     blend = None
     if outcome.comparison:
-        blend = Blend(fit.model, LeftOutRecord.of(fit, n_eff), outcome.others, outcome.transforms)
+        left_out = LeftOutRecord.of(fit, n_eff)
+        blend = Blend(fit.model, left_out, outcome.others, outcome.transforms, outcome.log_totals)
     if outcome.comparison and outcome.comparison.are_given:
         # The best view's own errors were flattered by its being picked.
         errors = record.left_out.errors

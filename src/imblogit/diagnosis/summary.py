@@ -138,9 +138,15 @@ def summarise(name: str, fitted: Fitted, findings: Findings, test: Evaluation | 
         learning_curves=learning_curves(forecast, model.classes) if forecast else None,
         group_gain=fitted.group_gain,
         test=test,
-        views=fitted.comparison,
+        views=_with_test(fitted.comparison, test),
         directions=fitted.directions,
     )
+
+
+def _with_test(views: Comparison | None, test: Evaluation | None) -> Comparison | None:
+    if not (views and test and test.by_view):
+        return views
+    return replace(views, table=views.table.assign(test_error=views.table.index.map(test.by_view)))
 
 
 def _with_doubts(

@@ -29,7 +29,7 @@ LOWEST_SHARE = 0.25
 
 
 def tuning_among(views: float) -> float:
-    """Among so many unrelated views. The luckiest of them gains as the logarithm of their number."""
+    """Among so many unrelated views, whose luckiest gains with the logarithm of that number."""
     return TUNING_VARIANCE * (1 + np.log(views))
 
 

@@ -6,7 +6,6 @@ module are the only ones that convert between the two forms.
 """
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             With two classes, a positive score is `classes_[1]`. With more, the largest decides.
         """
         check_is_fitted(self)
-        (scores,) = self._rows(X, reset=False).each_row("Scoring", partial(_times, self.coef_))
+        scores = self._rows(X, reset=False).products("Scoring", self.coef_)
         scores += self.intercept_
         return scores[:, 0] if len(self.coef_) == 1 else scores
 
@@ -95,10 +94,6 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-
-def _times(slopes: Array, X: Matrix) -> list[Array]:
-    return [X @ slopes.T]
 
 
 def _finite(X: Matrix) -> Matrix:

@@ -126,8 +126,13 @@ class Preprocessing:
 
         sample = sheet.surveyed.sample
         counted = np.isin(np.arange(sample.shape[1]), columns)
-        totals = Conversion(np.flatnonzero(counted), scale.base).linear(sample).sum(axis=1)
         target = self.profile[present].sum()
+        if scale == Scale(np.e, "size") and self.integers < _OTHER_KIND and present.all():
+            # Small fractional counts look like logarithms. The model's were fractional too.
+            readings = [Conversion(wanted, base, self.base, target, counted) for base in (np.e, 0)]
+            misfits = [abs(abs(reading(sample)).mean() - self.size) for reading in readings]
+            scale = Scale(readings[np.argmin(misfits)].old, "size")
+        totals = Conversion(np.flatnonzero(counted), scale.base).linear(sample).sum(axis=1)
         ratio = np.median(totals) / target
         # A total over only some genes varies with the cell's type, so it is a last resort.
         total_is_exact = self.one_total and target > _NEARLY_ALL_COUNTS * self.profile.sum()

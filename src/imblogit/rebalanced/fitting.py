@@ -78,12 +78,12 @@ def with_decisions(data: TrainingSet, average: Average, request: Request) -> Fit
 
 
 def with_offsets(data: TrainingSet, average: Average, request: Request) -> tuple[Array, Array]:
-    """The training and the left-out scores, whose largest decides. They are not calibrated."""
+    """What to add to the scores so that the largest decides, and the left-out ones with that."""
     rows = calibration_rows(data)
     offsets = deciding_offsets(average.left_out[rows], data.codes[rows], request)
     left_out = average.left_out.copy()
     resampling_for(data).add_offsets(left_out, offsets, rows, request)
-    return average.training + offsets, left_out
+    return offsets, left_out
 
 
 def averaged(data: TrainingSet, *, quick: bool) -> Average:

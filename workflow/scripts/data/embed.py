@@ -36,14 +36,15 @@ def embedded(
     *,
     corpus: str,
     network: dict[str, Any],
+    layers: bool = False,
     **sizes: Any,
 ) -> Dataset:
-    """`features` stand in for the network."""
+    """`features` stand in for the network. With `layers`, X is rows × layers × width."""
     items = {"cifar10": cifar10, "imdb": imdb}[corpus](archive)
     data = choose_rows(rng, items, rows=network["rows_per_class"], **sizes)
     if features:
-        return with_precomputed(data, items, features)
-    return with_network(data, items, network["model"], network.get("tokens"))
+        return with_precomputed(data, items, features, layers)
+    return with_network(data, items, network["model"], network.get("tokens"), layers)
 
 
 def choose_rows(
@@ -73,25 +74,29 @@ def choose_rows(
     return data.capped(counts) if counts else data.cut(float(np.max(pi or 0.5)))
 
 
-def with_precomputed(data: Dataset, corpus: Corpus, path: Path) -> Dataset:
+def with_precomputed(data: Dataset, corpus: Corpus, path: Path, layers: bool) -> Dataset:
     with reading(path, "a NumPy array"):
         features = np.load(path, mmap_mode="r")
-        if features.ndim != 2 or len(features) != len(corpus.labels):
+        if features.ndim != 2 + layers or len(features) != len(corpus.labels):
+            kind = "layers × width" if layers else "features"
             raise InputError(
-                f"it needs {len(corpus.labels):,} rows, and has shape {features.shape}"
+                f"it needs {len(corpus.labels):,} rows of {kind}, and has shape {features.shape}"
             )
         if not np.isfinite(X := features[data.X].astype(float)).all():
             raise InputError("it holds NaN or infinity")
     return replace(data, X=X, source=f"{data.source}, features from {path.name}")
 
 
-def with_network(data: Dataset, corpus: Corpus, model: str, tokens: int | None) -> Dataset:
-    from data import encoders
+def with_network(
+    data: Dataset, corpus: Corpus, model: str, tokens: int | None, layers: bool
+) -> Dataset:
+    from data import encoders, hidden_states
 
     encode: Any = encoders.encode_images
     if tokens:
-        encode = partial(encoders.encode_texts, tokens=tokens)
-    recipe = f"{model} {tokens} {sha256(encoders.__file__)}"
+        of_texts = hidden_states.encode_layers if layers else encoders.encode_texts
+        encode = partial(of_texts, tokens=tokens)
+    recipe = f"{model} {tokens} {sha256(hidden_states.__file__ if layers else encoders.__file__)}"
     runs = np.flatnonzero(np.diff(2 * data.codes + data.training)) + 1
     X = embed(np.split(corpus.items[data.X], runs), partial(encode, model=model), recipe, _CACHE)
     length = f" at {tokens} tokens" if tokens else ""

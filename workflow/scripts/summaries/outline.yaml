@@ -67,6 +67,7 @@
     loo_logits: Leave-one-out logits recover the distribution of test logits.
     remedies: Class weights and oversampling leave a max-margin fit unchanged, while moving its threshold helps.
     class_shares: A class's share of a new sample can be found from left-out logits, but not from training logits or by counting.
+    probe_layers: The layer with the least left-out error was partly lucky, and leaving each row out of that choice corrects for it.
     real_learning_curves: A pilot sample forecasts the errors at other sizes, which its plain means and covariances do not.
 
 - title: The lecture on over-confident predictions

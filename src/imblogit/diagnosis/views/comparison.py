@@ -29,11 +29,13 @@ from imblogit.rebalanced.training_set import TrainingSet
 class Scored:
     """One view's classifier, without the view's features.
 
-    `left_out` and `training` are the rows' margins, `n_eff` the classes' effective sizes, and
+    The `offsets` make the largest of the average's scores decide. `left_out` and `training` are
+    the rows' margins, `n_eff` the classes' effective sizes, and
     `line` the view's own entries in the table.
     """
 
     average: Average
+    offsets: Array
     left_out: Array
     training: Array
     n_eff: Array
@@ -43,7 +45,8 @@ class Scored:
     def of(cls, data: TrainingSet, request: Request, sought: int | None, *, quick: bool) -> Self:
         """The AUC and the recall are those of the class that is `sought`, or else means."""
         average = averaged(data, quick=quick)
-        training, left_out = with_offsets(data, average, request)
+        offsets, left_out = with_offsets(data, average, request)
+        training = average.training + offsets
         errors = class_errors(data, training, left_out)
         n_eff = errors.n_eff.to_numpy()
         by_class = enumerate(rankings(data, left_out, n_eff, request.shares))
@@ -65,20 +68,22 @@ class Scored:
                 np.bincount(data.codes, training < 0) / np.bincount(data.codes)
             ),
         }
-        return cls(average, left_out, training, n_eff, line)
+        return cls(average, offsets, left_out, training, n_eff, line)
 
 
 @dataclass(frozen=True)
 class Comparison:
     """`single` has the classes' errors for picking the `best` view, and using it alone.
 
-    The views `are_given` by the user, or else are transforms.
+    The views `are_given` by the user, or else are transforms. `rules` has each one's own slopes
+    and intercepts.
     """
 
     table: pd.DataFrame
     best: Hashable
     single: pd.DataFrame
     are_given: bool
+    rules: dict[Hashable, tuple[Array, Array]]
 
     @classmethod
     def of(cls, scored: dict[Hashable, Scored], merits: Merits, *, are_given: bool) -> Self:
@@ -99,7 +104,11 @@ class Comparison:
         table = pd.DataFrame([view.line for view in views]).join(gaps)
         table = table.assign(weight=merits.weights())
         table.index = pd.Index(list(scored), name="view", tupleize_cols=False)
-        return cls(table, list(scored)[best], single, are_given)
+        rules = {
+            name: (view.average.slopes, view.average.intercepts + view.offsets)
+            for name, view in scored.items()
+        }
+        return cls(table, list(scored)[best], single, are_given, rules)
 
     def of_all(self, views: pd.Index) -> Self:
         """With a line of NaN for each of the `views` that could not be fitted."""

@@ -2,8 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
 
 from imblogit.annotation.blend import GivenView
+from imblogit.core.arrays import Array
 from imblogit.diagnosis.preparing import Prepared
 from imblogit.diagnosis.views.comparison import Comparison
 from imblogit.diagnosis.views.directions import Directions
@@ -17,7 +21,7 @@ class Outcome:
 
     The lead is the best of the user's views, or the matrix that the `transforms` were made of.
     `names` are those of the user's views, with the lead's first. A single view is its own blend,
-    and has no `comparison`.
+    and has no `comparison`. `log_totals` are those of a `Blend`.
     """
 
     lead: Prepared
@@ -26,6 +30,7 @@ class Outcome:
     comparison: Comparison | None = None
     directions: dict[Hashable, Directions] = field(default_factory=dict)
     transforms: list[Transform] = field(default_factory=list)
+    log_totals: Array = field(default_factory=partial(np.empty, 0))
     others: list[GivenView] = field(default_factory=list)
     names: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)

@@ -3,9 +3,10 @@
 from collections.abc import Hashable
 
 import numpy as np
+import pandas as pd
 
+from imblogit.annotation.blend import given_values, log_totals_of
 from imblogit.core.arrays import Array
-from imblogit.core.rows import Rows
 from imblogit.diagnosis.preparing import Prepared
 from imblogit.diagnosis.views.comparison import Comparison, Scored
 from imblogit.diagnosis.views.directions import Directions
@@ -50,7 +51,7 @@ def fit_one_view(prepared: Prepared, data: TrainingSet, request: Request) -> Out
 
     sought = prepared.data.sought
     scored: dict[Hashable, Scored] = {name: Scored.of(data, request, sought, quick=False)}
-    given = Rows.of(prepared.data.rows.sheet.X)[:, prepared.preprocessing.used]
+    given = given_values(prepared.data.rows.sheet, prepared.preprocessing.used)
     for transform in transforms:
         view = data.with_rows(transform.of(given))
         if view.sample.units.any_vary:
@@ -60,6 +61,9 @@ def fit_one_view(prepared: Prepared, data: TrainingSet, request: Request) -> Out
     merits = Merits.of(averages, data)
     fit = fitting.with_decisions(data, merits.blended(averages), request)
     own = fitting.with_decisions(data, averages[0], request)
+    log_totals = np.empty(0)
+    if UNSCALED in scored:
+        log_totals = pd.Series(log_totals_of(given)).groupby(prepared.codes).median().to_numpy()
     return Outcome(
         lead=prepared,
         own=own,
@@ -67,6 +71,7 @@ def fit_one_view(prepared: Prepared, data: TrainingSet, request: Request) -> Out
         comparison=Comparison.of(scored, merits, are_given=False),
         directions=_directions(prepared, name, own),
         transforms=[transform for transform in transforms if transform.name in scored],
+        log_totals=log_totals,
     )
 
 
