@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from numpy.random import Generator
 
 from common.seeds import stream
-from imblogit import diagnose
+from imblogit import diagnose, metrics
 from imblogit.core.arrays import Array
 from imblogit.core.matrices import dense
 from peers import balanced_error
@@ -34,7 +34,13 @@ def table(data: Path, name: str, split: int) -> dict[str, float]:
         stated = result.summary["balanced_error"]
         measures[label] = 100 * true
         measures[f"stated − true, {label}"] = 100 * (stated["error"] - true)
-        measures[f"covered, {label}"] = 100 * (stated["low"] <= true <= stated["high"])
+        # A test set has as few as three rare rows, so its own doubt is added in quadrature.
+        tested = metrics.balanced_error(
+            metrics.class_errors(drawn.y_test, predicted != drawn.y_test)
+        )
+        near, far = ("high", "low") if true > stated["error"] else ("low", "high")
+        reach = np.hypot(stated[near] - stated["error"], tested[far] - true)
+        measures[f"covered, {label}"] = 100 * (abs(true - stated["error"]) <= reach)
     return measures
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from imblogit.annotation.blend import Blend, Blended
+from imblogit.annotation.blend import Blend
 from imblogit.annotation.conversion import Converted, completed, converted
 from imblogit.annotation.findings import Examiner, Scored
 from imblogit.annotation.mixture.laws import Laws, LawsByDepth
@@ -19,7 +19,7 @@ from imblogit.annotation.training_record import TrainingRecord
 from imblogit.core.arrays import Array, Matrix
 from imblogit.core.words import some
 from imblogit.preprocessing.encoding import Encoding
-from imblogit.preprocessing.steps import Preprocessing
+from imblogit.preprocessing.steps import Preprocessing, has_doubtful_scale, scale_of
 from imblogit.readers.sheet import Sheet, with_text_keys
 from imblogit.rebalanced.decisions import checked_shares
 from imblogit.rebalanced.linear_model import LinearModel
@@ -57,14 +57,13 @@ class Annotator(Model):
         scoring = partial(_scored, models)
         logits, novelty, nearest = new.X.each_row("Predicting", scoring, samples.codes)
 
-        notes = []
-        cautions = []
+        notes: list[str] = []
+        cautions: list[str] = []
         # Unscaled counts are safe only if the sample as a whole vouches for them.
-        takes_transforms = not self.source.views and (adapt or not are_counts)
+        may_be_unscaled = adapt and self.blend and has_doubtful_scale(new.sheet, scale_of(new.sheet))
+        takes_transforms = not self.source.views and (may_be_unscaled or not are_counts)
         if self.blend and (has_other_views or takes_transforms):
-            blended = self.blend.scored(new, self.preprocessing.used)
-            notes = [*blended.notes, *self._take_over(blended, logits, models, samples)]
-            cautions = blended.cautions
+            notes, cautions = self._take_over(self.blend, new, logits, models, samples)
 
         scored = Scored(logits, novelty, novelty > 0.5, nearest, np.empty(len(logits), int))
         features = self.features[new.present]
@@ -92,18 +91,26 @@ class Annotator(Model):
         )
 
     def _take_over(
-        self, blended: Blended, logits: Array, models: list[SampleModel], samples: Samples
-    ) -> list[str]:
-        """Put the blend's logits and laws in place of the leading view's, and say where not."""
-        blend = self.blend
-        if blend is None or blended.logits is None:
-            return []
+        self,
+        blend: Blend,
+        new: Converted,
+        logits: Array,
+        models: list[SampleModel],
+        samples: Samples,
+    ) -> tuple[list[str], list[str]]:
+        """Put the blend's logits and laws in place of the lead's. Gives notes and cautions."""
+        calls = np.empty(len(logits), int)
+        for model, rows in zip(models, samples.members, strict=True):
+            calls[rows] = model.laws.linear.decide(logits[rows] - model.handicaps, "balanced")
+        blended = blend.scored(new, self.preprocessing.used, calls, samples.codes)
+        if blended.logits is None:
+            return blended.notes, blended.cautions
+
         unsuited = []
+        own = self.linear, self.record.left_out
         for code, (model, rows) in enumerate(zip(models, samples.members, strict=True)):
-            calls = model.laws.linear.decide(logits[rows] - model.handicaps, "balanced")
             is_safe = not len(blend.log_totals) or (
-                blend.has_usual_depth(blended.log_totals[rows], calls)
-                and blend.agrees(blended.logits[rows], calls, self.linear, self.record.left_out)
+                not model.level and blend.agrees(blended.logits[rows], calls[rows], *own)
             )
             if is_safe:
                 logits[rows] = blended.logits[rows]
@@ -111,12 +118,13 @@ class Annotator(Model):
             else:
                 unsuited.append(samples.names[code])
         if not unsuited:
-            return []
+            return blended.notes, blended.cautions
         where = f" in {some(unsuited)}" if len(models) > 1 else ""
-        return [
+        note = (
             f"The cells{where} do not show that their totals mean what the training cells' do, so "
             "only counts that are scaled to one total were used."
-        ]
+        )
+        return [note], []
 
     def _converted(self, sheet: Sheet, adapt: bool) -> tuple[Converted, LawsByDepth]:
         steps = self.preprocessing

@@ -5,22 +5,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from imblogit.annotation.conversion import Converted, as_it_is, completed
 from imblogit.annotation.mixture.sample import SampleModel
 from imblogit.annotation.source import Source
 from imblogit.annotation.training_record import LeftOutRecord
-from imblogit.core.arrays import Array
+from imblogit.core.arrays import Array, Matrix
+from imblogit.core.matrices import row_blocks
 from imblogit.core.rows import Rows
 from imblogit.preprocessing.encoding import Encoding
 from imblogit.preprocessing.steps import Preprocessing
 from imblogit.preprocessing.transforms import Transform
 from imblogit.readers.sheet import Sheet
 from imblogit.rebalanced.linear_model import LinearModel
-
-# Within this factor of the training depth, the unscaled counts still help. benchmarks/transforms.py
-# sweeps it.
-_OTHER_DEPTH = 1.3
 
 
 @dataclass(frozen=True)
@@ -40,15 +39,11 @@ class GivenView:
 
 @dataclass(frozen=True)
 class Blended:
-    """New rows' `logits`, which are None if a view lacks features, and what to say of them.
-
-    `log_totals` is empty unless the blend has some.
-    """
+    """New rows' `logits`, which are None if a view lacks features, and what to say of them."""
 
     logits: Array | None
     notes: list[str]
     cautions: list[str]
-    log_totals: Array
 
 
 @dataclass(frozen=True)
@@ -69,8 +64,11 @@ class Blend:
         given = [len(view.preprocessing.used) for view in self.views]
         return [lead, *given, *(transform.width(lead) for transform in self.transforms)]
 
-    def scored(self, new: Converted, used: Array) -> Blended:
-        """`new` is the leading view, of whose features the model has `used` these."""
+    def scored(self, new: Converted, used: Array, calls: Array, samples: Array) -> Blended:
+        """`new` is the leading view, of whose features the model has `used` these.
+
+        That view alone `calls` the rows these classes, and `samples` numbers their samples.
+        """
         if not new.present.all():
             return _lacking(new)
         ends = np.cumsum(self.widths(len(used)))[:-1]
@@ -86,17 +84,23 @@ class Blend:
             notes += [note for note in other.sheet.notes if note not in new.sheet.notes]
             cautions += other.sheet.doubts
             cautions += view.preprocessing.own_scaling(other.sheet, other.sample, fits_badly=False)
-        given = given_values(new.sheet, new.columns[used])
-        for transform in self.transforms:
-            logits += np.vstack(
-                list(given.map("Predicting", partial(transform.scores, next(slopes))))
-            )
-        log_totals = log_totals_of(given) if len(self.log_totals) else np.empty(0)
-        return Blended(logits, [*dict.fromkeys(notes)], [*dict.fromkeys(cautions)], log_totals)
 
-    def has_usual_depth(self, log_totals: Array, calls: Array) -> bool:
-        """Whether a sample's cells have the totals of the classes that they are called."""
-        return bool(abs(np.median(log_totals - self.log_totals[calls])) < np.log(_OTHER_DEPTH))
+        given = given_values(new.sheet, new.columns[used])
+        factors = self._size_factors(given, calls, samples)
+        for transform in self.transforms:
+            scoring = partial(_scores, transform, next(slopes))
+            logits += given.each_row("Predicting", scoring, factors)[0]
+        return Blended(logits, [*dict.fromkeys(notes)], [*dict.fromkeys(cautions)])
+
+    def _size_factors(self, given: Rows, calls: Array, samples: Array) -> Array:
+        """By row, what gives its sample's cells the totals of the classes that they are called.
+
+        One factor for a whole sample keeps what its totals say about types, at any depth.
+        """
+        if not len(self.log_totals):
+            return np.ones(len(calls))
+        shortfalls = pd.Series(self.log_totals[calls] - log_totals_of(given))
+        return np.exp(shortfalls.groupby(samples).transform("median").to_numpy())
 
     def agrees(self, logits: Array, calls: Array, linear: LinearModel, own: LeftOutRecord) -> bool:
         """Whether a sample's blended `logits` are to be trusted over the scaled counts' `calls`.
@@ -118,7 +122,7 @@ class Blend:
         laws = replace(model.laws, linear=self.linear, left_out=self.left_out)
         shift = replace(model.shift, corrections=None)
         handicaps = np.zeros(len(model.handicaps))
-        return replace(model, laws=laws, level=0.0, shift=shift, handicaps=handicaps)
+        return replace(model, laws=laws, shift=shift, handicaps=handicaps)
 
 
 def given_values(sheet: Sheet, columns: Array) -> Rows:
@@ -128,9 +132,15 @@ def given_values(sheet: Sheet, columns: Array) -> Rows:
 
 def log_totals_of(given: Rows) -> Array:
     totals = given.products("Summing", np.ones((1, given.width)))[:, 0]
-    return np.log(np.maximum(totals, 1e-300))
+    return np.log(np.maximum(totals, 1e-30))
+
+
+def _scores(transform: Transform, slopes: Array, X: Matrix, factors: Array) -> list[Array]:
+    """A few rows at a time, since a sparse block may be far larger once it is dense."""
+    X = sparse.diags_array(factors) @ X if np.any(factors != 1) else X
+    return [np.vstack([transform(X[part]) @ slopes.T for part in row_blocks(X, 1)])]
 
 
 def _lacking(view: Converted) -> Blended:
     note = f"Since {view.sheet.path} lacks some features, the model's other views were not used."
-    return Blended(None, [note], [], np.empty(0))
+    return Blended(None, [note], [])

@@ -192,7 +192,8 @@ def _fitted(
 def _model(classifier: RebalancedClassifier, outcome: Outcome) -> Annotator:
     lead, fit, own = outcome.lead, outcome.fit, outcome.own
     n_eff = classifier.effective_rows_
-    record = TrainingRecord.of(own, n_eff, lead.preprocessing.base)
+    own_n_eff = n_eff if own is fit else _errors(own).n_eff.to_numpy()
+    record = TrainingRecord.of(own, own_n_eff, lead.preprocessing.base)
     blend = None
     if outcome.comparison:
         left_out = LeftOutRecord.of(fit, n_eff)
@@ -204,7 +205,7 @@ def _model(classifier: RebalancedClassifier, outcome: Outcome) -> Annotator:
             outcome.comparison.single.error.to_numpy()
             - errors[OBJECTIVES.index(own.model.objective)]
         )
-        left_out = replace(record.left_out, errors=np.clip(errors + optimism, 0, 1))
+        left_out = replace(record.left_out, errors=np.clip(errors + optimism, 0, 1), n_eff=n_eff)
         record = replace(record, left_out=left_out)
     return Annotator(
         classes=classifier.classes_,

@@ -191,7 +191,7 @@ class Preprocessing:
 
 
 def scale_of(sheet: Sheet) -> Scale | None:
-    """Of training data, which may have no negative value at all."""
+    """None if there is any negative value at all."""
     return None if sheet.surveyed.low < 0 else Scale.of(sheet.surveyed, sheet.stated_base)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from imblogit.core.arrays import Array, Matrix
-from imblogit.core.matrices import dense, row_blocks, values_of, with_values
+from imblogit.core.matrices import dense, values_of, with_values
 from imblogit.core.rows import Rows
 
 SQUARE_ROOTS = "square roots"
@@ -43,10 +43,6 @@ class Transform:
             return _at_unit_length(with_values(X, np.sign(values) * np.sqrt(np.abs(values))))
         deviations = dense(X) - self.centre
         return _at_unit_length(np.maximum(np.hstack([deviations, -deviations]), 0))
-
-    def scores(self, slopes: Array, X: Matrix) -> Array:
-        """A few rows at a time, since a sparse block may be far larger once it is dense."""
-        return np.vstack([self(X[part]) @ slopes.T for part in row_blocks(X, 1)])
 
 
 def _at_unit_length(X: Matrix) -> Matrix:
