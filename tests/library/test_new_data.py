@@ -372,3 +372,11 @@ def test_predictions_have_the_labels_own_type(tmp_path, kind):
     result = imblogit.diagnose(X, labels=y, out=tmp_path)
     assert np.mean(imblogit.load(tmp_path).predict(X).predicted == y) > 0.9
     assert np.mean(result.rows.predicted == y) > 0.9
+
+
+def test_a_constant_feature_makes_no_row_unfamiliar():
+    rng = np.random.default_rng(0)
+    y = (np.arange(600) % 10 == 0).astype(int)
+    X = np.hstack([rng.normal(size=(600, 20)) + y[:, None], np.tile(rng.normal(size=30), (600, 1))])
+    model = imblogit.diagnose(X[:300], labels=y[:300], transforms=False).model
+    assert model.predict(X[300:]).unfamiliar.mean() < 0.05

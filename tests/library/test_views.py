@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.special import ndtr, ndtri
 
 import imblogit
+from helpers import ROOT
 from helpers import imblogit as command
 from imblogit import InputError, RebalancedClassifier, diagnose
 from imblogit.estimators.robust import Units
@@ -227,9 +228,8 @@ def test_the_mean_difference_points_at_the_class_where_the_slope_does_not():
     difference = X[y == 1, 1].mean(axis=0) - X[y == 0, 1].mean(axis=0)
     np.testing.assert_allclose(result.mean_differences[1].loc["1"], difference)
     # The first feature is mostly noise, so the slope all but ignores it.
-    assert (
-        abs(result.slopes[1].loc["1", "0"]) < 0.2 < 0.5 < difference[0] / np.linalg.norm(difference)
-    )
+    assert abs(result.slopes[1].loc["1", "0"]) < 0.2
+    assert difference[0] > 0.5 * np.linalg.norm(difference)
 
 
 def test_a_constant_layer_is_passed_over_and_a_discrete_one_makes_no_copies(probed, tmp_path):
@@ -315,3 +315,10 @@ def test_the_recall_at_a_fixed_rate_is_covered(common):
     assert np.mean((low <= true) & (true <= high)) > 0.92
     assert abs(value.mean() - true) < (0.1 if common < 100 else 0.025)
     assert np.mean(high - low) < (0.9 if common < 100 else 0.45)
+
+
+def test_a_released_model_of_views_still_predicts_as_it_did():
+    rows = pd.read_csv(ROOT / "tests/data/format1_rows.csv", index_col=0).to_numpy()
+    predicted = imblogit.load(ROOT / "tests/data/format6_views.npz").predict(rows.reshape(6, 2, 3))
+    released = pd.read_csv(ROOT / "tests/data/format6_views_predictions.csv")
+    np.testing.assert_allclose(predicted.p_rare, released.p_rare, rtol=1e-6)

@@ -60,7 +60,9 @@ class Annotator(Model):
         notes: list[str] = []
         cautions: list[str] = []
         # Unscaled counts are safe only if the sample as a whole vouches for them.
-        may_be_unscaled = adapt and self.blend and has_doubtful_scale(new.sheet, scale_of(new.sheet))
+        may_be_unscaled = (
+            adapt and self.blend and has_doubtful_scale(new.sheet, scale_of(new.sheet))
+        )
         takes_transforms = not self.source.views and (may_be_unscaled or not are_counts)
         if self.blend and (has_other_views or takes_transforms):
             notes, cautions = self._take_over(self.blend, new, logits, models, samples)

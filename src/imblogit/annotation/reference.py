@@ -35,6 +35,8 @@ _POOLING_ROWS = 30
 _FLOOR = 0.1
 # A feature that is constant within each class gets this share of its total variance.
 _SHARE_OF_TOTAL = 1e-3
+# A smaller variance than this share of the squared mean is what rounding leaves of a constant.
+_ROUNDING = 1e-13
 # The factors leave at least this share of a feature's variance unexplained.
 _LEAST_UNEXPLAINED = 0.05
 
@@ -121,12 +123,13 @@ def _variances(X: Matrix, classes: Classes, counts: Array, genes: bool) -> Array
     scatter = np.maximum(mean_squares - classes.means**2, 0) * counts[:, None]
     pooled = scatter.sum(axis=0) / max(counts.sum() - len(counts), 1)
     total = pooled + np.average(classes.offsets**2, axis=0, weights=counts)
+    varies = total > _ROUNDING * classes.centre**2
     floor = 0.0
     if genes:
         # Among few or shallow cells, most genes may be silent.
         floor = _FLOOR * (np.median(pooled) or pooled.mean() or 1)
     # Without a floor, a constant feature gets so large a variance that it counts for nothing.
-    pooled = np.where(total > 0, pooled + _SHARE_OF_TOTAL * total, 0 if floor else np.inf)
+    pooled = np.where(varies, pooled + _SHARE_OF_TOTAL * total, 0 if floor else np.inf)
     freedom = counts - 1 + _POOLING_ROWS
     variances = (scatter + _POOLING_ROWS * pooled) / freedom[:, None] + floor
     return np.minimum(variances, 1e300)
