@@ -150,7 +150,7 @@ def test_counts_are_normalised_as_scanpy_does_in_any_storage(tmp_path):
     data, out = tmp_path / "cells.h5ad", tmp_path / "o ut"
     for X in (counts.astype(np.float16), sparse.csc_matrix(counts.astype(np.uint16))):
         anndata.AnnData(X, obs).write_h5ad(data)
-        imblogit("diagnose", data, "--label", "type", "--out", out)
+        imblogit("diagnose", data, "--label", "type", "--normalise", "--out", out)
         imblogit("predict", out, data, "--out", tmp_path / "p.csv")
         np.testing.assert_allclose(
             pd.read_csv(tmp_path / "p.csv").filter(like="p_"), expected, 1e-5

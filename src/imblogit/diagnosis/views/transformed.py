@@ -20,6 +20,8 @@ from imblogit.rebalanced.training_set import TrainingSet
 
 AS_GIVEN = "as given"
 SCALED_COUNTS = "scaled counts"
+# A narrower table mostly has mixed units, in which a row's length means nothing. Chosen by hand.
+_FEWEST_FEATURES = 50
 # Budgets of time and memory. A table's transforms are dense, and each view keeps its scores.
 _MOST_VALUES = 1e7
 _MOST_SCORES = 1e7
@@ -35,8 +37,7 @@ def transforms_for(prepared: Prepared) -> list[Transform]:
         was_scaled_unasked = bool(steps.base) and selection.normalise is None
         is_in_doubt = was_scaled_unasked and has_doubtful_scale(sheet, scale_of(sheet))
         return [Transform(UNSCALED)] if is_in_doubt else []
-    # A row of one feature has no direction, and an embedding of cells has a scale of its own.
-    if d < 2 or n * d > _MOST_VALUES or sheet.matrices:
+    if d < _FEWEST_FEATURES or n * d > _MOST_VALUES or sheet.row_noun == "cell":
         return []
     centre: Array = np.ones(n) @ prepared.X.load() / n
     return [Transform(SQUARE_ROOTS), Transform(DEVIATIONS, centre)]
