@@ -220,12 +220,13 @@ def test_what_cannot_be_forecast_is_refused(model, counts, error, message):
 def test_the_report_and_the_plan_tell_a_starved_class_from_a_hopeless_one(tmp_path):
     rng = np.random.default_rng(0)
     X, y = unequal(rng, [400, 25])
-    starved = imblogit.diagnose(X, labels=np.array(["T", "Mk"])[y])
+    # The classes' spreads differ, so with transforms the rare one would not be hard.
+    starved = imblogit.diagnose(X, labels=np.array(["T", "Mk"])[y], transforms=False)
     assert "its own rows help more" in starved.summary["more_rows"]["Mk"]["sentence"]
     assert starved.summary["more_rows"]["Mk"]["sentence"] in starved.report
     target = 0.75 * starved.summary["balanced_error"]["error"]
     np.savez(tmp_path / "data.npz", X=X, y=np.array(["T", "Mk"])[y])
-    ask = "plan", tmp_path / "data.npz", "--label", "y", "--target-error"
+    ask = "plan", tmp_path / "data.npz", "--label", "y", "--no-transforms", "--target-error"
     found = json.loads(command(*ask, target, "--json"))["rarest_first"]
     assert found["reached"]
     assert 25 < found["counts"]["Mk"] <= found["counts"]["T"] == 400

@@ -139,12 +139,14 @@ def _dependence(prepared: Prepared, data: TrainingSet) -> Dependence:
 def _unless_idle(
     classifier: RebalancedClassifier, grouped: Outcome, independent: Outcome, dependence: Dependence
 ) -> Fitted:
-    """The search's quick classifier may mind a grouping that the real one does not."""
-    as_independent = _errors(independent.fit)
-    change = _errors(grouped.fit).error.mean() - as_independent.error.mean()
-    if abs(change) < LEAST_CHANGE and not dependence.confounding:
+    """The search's quick classifier may mind a grouping that the real ones do not."""
+    pairs = (grouped.fit, independent.fit), (grouped.own, independent.own)
+    changes = [
+        _errors(first).error.mean() - _errors(second).error.mean() for first, second in pairs
+    ]
+    if np.abs(changes).max() < LEAST_CHANGE and not dependence.confounding:
         return _fitted(classifier, independent, NO_DEPENDENCE, None)
-    return _fitted(classifier, grouped, dependence, as_independent)
+    return _fitted(classifier, grouped, dependence, _errors(independent.fit))
 
 
 def _errors(fit: fitting.Fit) -> pd.DataFrame:
