@@ -86,6 +86,7 @@ def test_objects_in_memory_backed_or_lazy_agree_and_are_not_changed(tmp_path):
     for data in (mine, anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r"), lazy):
         pd.testing.assert_frame_equal(imblogit.diagnose(data, label="type").rows, expected)
     np.testing.assert_array_equal(mine.X.toarray(), COUNTS)
+    expected = imblogit.diagnose(mine, label="type", normalise=True).rows
     for labels in (TABLE.type.to_numpy(), mine.obs.type[::-1]):
         rows = imblogit.diagnose(mine.to_df(), labels=labels, normalise=True).rows
         pd.testing.assert_frame_equal(rows.iloc[:, 3:], expected.iloc[:, 3:], atol=1e-6)

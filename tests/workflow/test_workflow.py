@@ -214,9 +214,14 @@ def test_precomputed_features_stand_in_for_the_networks(built):
         "imdb=texts.tar.gz",
         "imdb_features=texts.npy",
     ]
+    layers = rng.normal(size=(2000, 5, 40)) + rng.normal(size=(2000, 1, 40))
+    np.save(built / "layers.npy", layers + 0.25 * (np.arange(2000) // 1000)[:, None, None])
+    assert "fit_probe_layers" not in jobs(built.snakemake("embeddings", "-n", config=config))
+    config.append("imdb_layers=layers.npy")
     config.append("too_small={imdb_reliability: [The calibration error is larger]}")
     assert "gpu=1" in built.snakemake("embeddings", "-n", config=[*config, "gpus=1"])
     assert "0 fail" in built.snakemake("embeddings", config=config)
+    assert "Each of 5 layers" in (built / "quick/figures/probe_layers.txt").read_text("utf-8")
     assert (
         (built / "quick/figures/cifar_logits.txt")
         .read_text("utf-8")

@@ -91,14 +91,20 @@ def _both_scales(conversion: Conversion, X: Matrix) -> tuple[Matrix, Matrix]:
 
 def _sums(conversion: Conversion, origins: Array, X: Matrix) -> Array:
     """A block's column sums, in the order in which `Moments.of` unpacks them."""
-    scales = _both_scales(conversion, X)
-    shifted = [
-        values_of(values) - origin if origin.any() else values_of(values)
-        for values, origin in zip(scales, origins, strict=True)
-    ]
-    sizes = np.abs(values_of(scales[0]))
+    values, linear = _both_scales(conversion, X)
+    total, squares = _powers(values, origins[0])
+    is_same = linear is values
+    linear_total, linear_squares = (total, squares) if is_same else _powers(linear, origins[1])
+    sizes = with_values(X, np.abs(values_of(values)))
+    filled = np.full(X.shape[1], np.count_nonzero(sizes @ np.ones(X.shape[1])))
+    return np.array(
+        [total, linear_total, squares, linear_squares, np.ones(X.shape[0]) @ sizes, filled]
+    )
+
+
+def _powers(X: Matrix, origin: Array) -> tuple[Array, Array]:
+    """Each column's sum about its origin, and its sum of squares."""
+    shifted = values_of(X) - origin if origin.any() else values_of(X)
+    ones = np.ones(X.shape[0])
     with np.errstate(over="ignore"):
-        terms = [*shifted, *(values**2 for values in shifted), sizes]
-        sums = [np.ones(X.shape[0]) @ with_values(X, values) for values in terms]
-    filled = np.count_nonzero(with_values(X, sizes) @ np.ones(X.shape[1]))
-    return np.array([*sums, np.full(X.shape[1], filled)])
+        return ones @ with_values(X, shifted), ones @ with_values(X, shifted**2)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import cholesky, get_lapack_funcs
 
 from imblogit.core import memory
@@ -58,8 +59,10 @@ class TotalScatter:
 
         weights = row_weights(Z)
         (scale,) = feature_scales(Z, units.spread, np.zeros(1))
-        X = (Z * scale).astype(precision_for(n, d), copy=False)
-        centre = (weights @ Z / weights.sum() * scale).astype(X.dtype)
+        dtype = precision_for(n, d)
+        X = Z.astype(dtype, copy=False) * scale.astype(dtype)
+        X = X.tocsr() if sparse.issparse(X) else X
+        centre = (weights @ Z / weights.sum() * scale).astype(dtype)
         factorised = _among_features if d < n else _among_rows
         factors, lengths = factorised(X, centre, weights, lambdas[1:])
         plain_lengths = squared_lengths(X) - 2 * (X @ centre) + centre @ centre
