@@ -7,8 +7,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from safetensors.numpy import save_file
 from scipy import sparse
 
+from layers import simulated_layers
 from solver import mixture
 from timing import Cost, command_cost
 
@@ -56,6 +58,17 @@ def command_line(ifnb: Path) -> pd.DataFrame:
                 "donor",
             ],
         }
+        for shape in ((520, 7, 768), (2000, 32, 4096)):
+            X, y = simulated_layers(*shape, positives=shape[0] // 30)
+            save_file({"X": X, "y": y}, folder / f"{shape[0]}.safetensors")
+            layers = {
+                "{:,} × {} × {:,} .safetensors".format(*shape): [
+                    folder / f"{shape[0]}.safetensors",
+                    "--label",
+                    "y",
+                ]
+            }
+            inputs = layers | inputs
         for what, arguments in inputs.items():
             costs[f"diagnose, {what}"] = command_cost(
                 BIN / "imblogit", "diagnose", *arguments, "--out", folder / "out"

@@ -185,7 +185,9 @@ def test_a_shallower_sample_gets_its_own_thresholds_and_error(data):
 
 
 def test_an_absent_class_gets_a_share_near_zero(merfish):
-    model, _, query = merfish
+    _, reference, query = merfish
+    # With the default scales too few cells are mistaken for these to bias a count.
+    model = model_of(reference, normalise=True)
     microglia = np.flatnonzero(query.obs.label == "Microglia")
     for kept in (0, 27):
         cells = query[~np.isin(np.arange(query.n_obs), microglia[kept:])]

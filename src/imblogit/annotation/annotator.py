@@ -59,12 +59,7 @@ class Annotator(Model):
 
         notes: list[str] = []
         cautions: list[str] = []
-        # Unscaled counts are safe only if the sample as a whole vouches for them.
-        may_be_unscaled = (
-            adapt and self.blend and has_doubtful_scale(new.sheet, scale_of(new.sheet))
-        )
-        takes_transforms = not self.source.views and (may_be_unscaled or not are_counts)
-        if self.blend and (has_other_views or takes_transforms):
+        if self.blend and (has_other_views or self._takes_transforms(new.sheet, adapt)):
             notes, cautions = self._take_over(self.blend, new, logits, models, samples)
 
         scored = Scored(logits, novelty, novelty > 0.5, nearest, np.empty(len(logits), int))
@@ -91,6 +86,14 @@ class Annotator(Model):
             cautions=[*new.sheet.doubts, *own_scaling, *cautions],
             lacks_features=not new.present.all(),
         )
+
+    def _takes_transforms(self, sheet: Sheet, adapt: bool) -> bool:
+        """A panel's unscaled counts need adapting, since only a whole sample shows its depth."""
+        if self.source.views:
+            return False
+        if not self.preprocessing.base:
+            return True
+        return adapt and has_doubtful_scale(sheet, scale_of(sheet))
 
     def _take_over(
         self,

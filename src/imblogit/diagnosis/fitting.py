@@ -201,14 +201,7 @@ def _model(classifier: RebalancedClassifier, outcome: Outcome) -> Annotator:
         left_out = LeftOutRecord.of(fit, n_eff)
         blend = Blend(fit.model, left_out, outcome.others, outcome.transforms, outcome.log_totals)
     if outcome.comparison and outcome.comparison.are_given:
-        # The best view's own errors were flattered by its being picked.
-        errors = record.left_out.errors
-        optimism = (
-            outcome.comparison.single.error.to_numpy()
-            - errors[OBJECTIVES.index(own.model.objective)]
-        )
-        left_out = replace(record.left_out, errors=np.clip(errors + optimism, 0, 1), n_eff=n_eff)
-        record = replace(record, left_out=left_out)
+        record = _as_picked(record, outcome.comparison, own.model.objective)
     return Annotator(
         classes=classifier.classes_,
         source=replace(lead.source, views=outcome.names),
@@ -218,6 +211,15 @@ def _model(classifier: RebalancedClassifier, outcome: Outcome) -> Annotator:
         record=record,
         blend=blend,
     )
+
+
+def _as_picked(record: TrainingRecord, views: Comparison, objective: str) -> TrainingRecord:
+    """The best view's own errors were flattered by its being picked, under any objective."""
+    errors = record.left_out.errors
+    optimism = views.single.error.to_numpy() - errors[OBJECTIVES.index(objective)]
+    errors = np.clip(errors + optimism, 0, 1)
+    left_out = replace(record.left_out, errors=errors, n_eff=views.single.n_eff.to_numpy())
+    return replace(record, left_out=left_out)
 
 
 def _forecast(classifier: RebalancedClassifier, fit: fitting.Fit) -> RebalancedForecast | None:

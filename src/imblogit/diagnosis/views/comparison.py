@@ -94,13 +94,11 @@ class Comparison:
         margins = views[best].left_out, views[best].training
         tuning = tuning_among(merits.unrelated_views)
         n_eff = left_out_errors(data.codes, *margins, data.groups, tuning, data.counted).n_eff
-        single = metrics.class_errors(
-            data.codes[data.counted], chances[data.counted], n_eff.to_numpy()
-        )
+        codes = data.codes[data.counted]
+        single = metrics.class_errors(codes, chances[data.counted], n_eff.to_numpy())
+        single["n_eff"] = n_eff
         wrong = left_out[:, data.counted] < 0
-        gaps = _gaps(
-            wrong, best, data.codes[data.counted], np.array([view.n_eff for view in views])
-        )
+        gaps = _gaps(wrong, best, codes, np.array([view.n_eff for view in views]))
         table = pd.DataFrame([view.line for view in views]).join(gaps)
         table = table.assign(weight=merits.weights())
         table.index = pd.Index(list(scored), name="view", tupleize_cols=False)

@@ -1,9 +1,10 @@
-"""Probes on every layer: python benchmarks/probes.py DATA MADE honesty|error|noise|time [DRAWS].
+"""Probes on every layer: python benchmarks/layers.py DATA MADE honesty|error|noise|time [DRAWS].
 
 MADE is the folder of make_activations.py. The recipe is standardised logistic regression with a
 tuned threshold, on the layer that cross-validation prefers.
 """
 
+import logging
 import sys
 import warnings
 from pathlib import Path
@@ -80,11 +81,13 @@ def stated_and_true(draw: Draw) -> dict[str, float]:
 
 def honesty(path: Path, positives: int, number: int) -> dict[str, float]:
     warnings.simplefilter("ignore")
+    logging.disable()
     return stated_and_true(drawn(path, positives, stream("probes", path.stem, positives, number)))
 
 
 def error(path: Path, positives: int, number: int) -> dict[str, float]:
     warnings.simplefilter("ignore")
+    logging.disable()
     draw = drawn(path, positives, stream("probes", path.stem, positives, number))
     model = diagnose(draw.X, labels=draw.y, groups=draw.groups).model
     predictions = {"ours": model.predict(draw.X_test).predicted.to_numpy()}
