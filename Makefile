@@ -6,7 +6,7 @@ CORES ?= all
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: figures install install-embed test lint trials
+.PHONY: figures install install-embed test test-all lint trials
 
 figures: install
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
@@ -32,6 +32,9 @@ lint: install
 # Each of the two workers gets one core.
 test: lint
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-all:
+	$(MAKE) test ARGS="-m 'not slow' $(ARGS)"
 
 trials: install
 	$(PIP) --editable '.[slurm]'

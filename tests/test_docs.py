@@ -14,8 +14,11 @@ PAGES = [
     ROOT / "figures/README.md",
 ]
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["sh", "-ec"]}
+LONG = "cells.md", "tables.md", "related-rows.md", "planning.md"
 EXAMPLES = [
-    pytest.param(language, code, id=page.name)
+    pytest.param(
+        language, code, id=page.name, marks=[pytest.mark.long] if page.name in LONG else []
+    )
     for page in sorted(PAGES)
     for language, code in re.findall(
         r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.DOTALL

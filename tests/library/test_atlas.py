@@ -112,6 +112,7 @@ def test_each_fold_s_slopes_are_those_of_a_plain_refit(n, d, kind, tolerance):
             np.testing.assert_allclose(slopes, expected, atol=tolerance * np.abs(expected).max())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("grouped", [False, True])
 def test_tuning_on_a_sample_costs_nothing_and_stays_honest(monkeypatch, grouped):
     rng, gaps, losses = np.random.default_rng(0), [], []
@@ -165,6 +166,7 @@ def sources(cells, path, folder):
     yield folder / "cells.zarr"
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore:.*zarr")
 @pytest.mark.usefixtures("small_limits")
 def test_every_source_gives_the_same_numbers_and_a_file_is_read_in_blocks(
@@ -187,6 +189,7 @@ def test_every_source_gives_the_same_numbers_and_a_file_is_read_in_blocks(
     assert 0 < max(sizes) <= 200
 
 
+@pytest.mark.long
 def test_blocks_and_samples_change_little_that_a_user_sees(atlas):
     cells, _, in_blocks = atlas
     whole = imblogit.diagnose(cells, **OPTIONS)
@@ -220,6 +223,7 @@ def test_outputs_as_parquet_and_as_a_copy_of_the_file(atlas, tmp_path):
     assert (copy.X != cells.X).nnz == 0
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("small_limits")
 def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(atlas, tmp_path):
     (cells, path, expected), log = atlas, tmp_path / "reads"

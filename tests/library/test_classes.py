@@ -103,6 +103,7 @@ def hard_margin(X, codes):
     return np.reshape(solver.solve().x, (count, -1))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("l2", "d", "repeats"), [(None, 40, 8), (0.02, 80, 16)])
 def test_many_classes_match_other_solvers(l2, d, repeats):
     rng, runs, limits = np.random.default_rng(0), [], []

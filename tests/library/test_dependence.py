@@ -47,6 +47,7 @@ def ridge_of(X, codes):
     return Ridge.of(data, np.ones(X.shape[1], bool)), scaled_rows(data)[1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SIMULATED)
 def test_the_headline_holds_for_new_subjects(name):
     found = measure(name, related(None)[name], 2, 0)
@@ -54,6 +55,7 @@ def test_the_headline_holds_for_new_subjects(name):
     assert found["chosen"] or found["width"] > 0.4
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["ifnb: monocytes by donor", "cities: adjacent pairs"])
 def test_the_headline_holds_for_new_real_subjects(shared, name):
     shared("data/activations")
@@ -62,6 +64,7 @@ def test_the_headline_holds_for_new_real_subjects(shared, name):
     assert not found["far"]
 
 
+@pytest.mark.long
 def test_idle_columns_and_a_file_sorted_by_class_are_no_grouping():
     assert sum(measure("", independent, 2, run)["chosen"] for run in range(12)) <= 1
 
@@ -117,6 +120,7 @@ def test_flags_that_give_the_label_away_are_said_first(shared):
     assert "given away" not in summary(rows, drop=["TWF", "HDF", "PWF", "OSF"])["verdict"][0]
 
 
+@pytest.mark.long
 def test_wafers_in_the_order_of_time_get_an_interval_for_later_ones(shared):
     wafers = pd.read_csv(shared("data/tables/secom_train_lasso.csv"), index_col=0).sort_index()
     wafers = wafers.fillna(wafers.median()).rename(columns={"y": "label"}).reset_index(drop=True)

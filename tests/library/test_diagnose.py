@@ -161,6 +161,7 @@ def test_counts_are_normalised_as_scanpy_does_in_any_storage(tmp_path):
     np.testing.assert_allclose(pd.read_csv(tmp_path / "p.csv").filter(like="p_"), expected, 1e-5)
 
 
+@pytest.mark.long
 def test_the_debiased_signal_and_dimension_are_the_mixture_s(tmp_path):
     X, y = mixture(np.random.default_rng(0), 1500, 1000, 0.1, 2)
     np.savez(tmp_path / "t.npz", X=X, y=y)

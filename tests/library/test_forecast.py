@@ -138,6 +138,7 @@ def test_the_table_is_the_plain_formula():
     np.testing.assert_allclose(np.vstack([each[0] for each in found[3:]]), slopes, 0.05)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("model", MARGINS, ids=repr)
 @pytest.mark.parametrize("counts", [(120, 20), (200, 130)])
 def test_fewer_and_more_rows_are_forecast(model, counts):

@@ -37,6 +37,7 @@ def assert_honest(classes):
     return table
 
 
+@pytest.mark.long
 def test_a_slice_of_the_sweep():
     table = assert_honest(sweep(CLEAN | UGLY, 4))
     assert table[honesty.SCORES].mean().min() > 0.88, table
@@ -45,6 +46,7 @@ def test_a_slice_of_the_sweep():
     assert (spoilt.truth < spoilt.clean + 0.03).all(), spoilt
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("objective", ["f1", "accuracy"])
 def test_each_objective_is_best_at_its_own_score_and_honest_about_it(objective):
     kind = simulated(gaussian(20, 1.3), 600, 40)
@@ -67,6 +69,7 @@ def test_each_objective_is_best_at_its_own_score_and_honest_about_it(objective):
     np.testing.assert_array_equal(called, model.predict(data.X_test))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", LARGE)
 def test_the_large_kinds_of_the_sweep_are_read_in_blocks(name):
     drawn = LARGE[name](stream("large"))
@@ -74,6 +77,7 @@ def test_the_large_kinds_of_the_sweep_are_read_in_blocks(name):
     assert len(data.sample.held) < len(data.codes)
 
 
+@pytest.mark.long
 def test_the_short_cuts_of_large_problems_are_honest_too(monkeypatch):
     monkeypatch.setattr("imblogit.rebalanced.candidates.soft_margins._WORK", 80**3)
     monkeypatch.setattr("imblogit.rebalanced.candidates.families._CHEAP", 0)
@@ -81,6 +85,7 @@ def test_the_short_cuts_of_large_problems_are_honest_too(monkeypatch):
     assert_honest(sweep({name: UGLY[name] for name in names}, 20))
 
 
+@pytest.mark.long
 def test_gene_panels_and_word_counts(shared):
     real = real_kinds.for_honesty(shared("data"))
     table = assert_honest(sweep({k: real[k] for k in real if "panel" in k or "counts" in k}, 8))
@@ -143,6 +148,7 @@ def test_a_hundred_classes_of_noise_are_not_told_apart():
     assert metrics.balanced_error(classes)["high"] > 0.98
 
 
+@pytest.mark.long
 def test_one_large_group_does_not_set_the_estimate():
     name = "groups of 600, 30, 30, 30"
     table = honesty.summary(sweep({name: UGLY[name]}, 30))

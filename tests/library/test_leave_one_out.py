@@ -55,6 +55,7 @@ def rare_error(logits, y):
     return np.mean(logits[y > 0] < 0)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("d", [70, 200])
 @pytest.mark.parametrize("name", MODELS)
 def test_one_step_comes_close_to_real_refits(name, d):
@@ -108,6 +109,7 @@ def test_the_few_support_vectors_of_a_plane_are_refitted(C):
     np.testing.assert_allclose(loo_logits(model, X, y), refits, atol=0.3)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("d", [6, 90])
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("name", ["logistic", "no intercept", "SVC", "ridge"])
@@ -182,6 +184,7 @@ def test_pooling_does_not_bias_the_auc():
     assert np.mean(found) == pytest.approx(0.5, abs=0.06)
 
 
+@pytest.mark.long
 def test_a_text_pipeline_s_auc_is_that_of_new_reviews(shared):
     corpus, gaps = corpora.imdb(shared("data/imdb-test-split.tar.gz")), []
     rows = np.random.default_rng(0).permutation(25000)

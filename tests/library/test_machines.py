@@ -11,6 +11,7 @@ from imblogit.core import memory
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
+@pytest.mark.long
 def test_the_solver_needs_no_folder_to_write_to(tmp_path):
     """Root can write anywhere, so files stand where Numba would make its folders."""
     ignored = shutil.ignore_patterns("__pycache__")
@@ -23,6 +24,7 @@ def test_the_solver_needs_no_folder_to_write_to(tmp_path):
     assert float(margin) == pytest.approx(2)
 
 
+@pytest.mark.long
 @linux
 @pytest.mark.parametrize(("limit", "field"), [("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")])
 def test_a_job_past_a_process_limit_is_refused(limit, field):

@@ -67,6 +67,7 @@ def accuracy(found, cells):
     return np.mean(found.predicted.to_numpy() == cells.obs.type)
 
 
+@pytest.mark.long
 def test_the_default_genes_keep_the_rare_types_markers(split, result, plain):
     sheet = read_labelled(anndata.concat(split), label="type").sheet
     used = set(split[0].var_names[Preprocessing.fit(sheet, None, None)[0].used])
@@ -108,6 +109,7 @@ SAME = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SAME)
 def test_other_scales_and_names_give_the_same_answer(split, result, plain, name):
     found = result.model.predict(SAME[name](split[1][:100]))
@@ -129,6 +131,7 @@ def test_small_changes_cost_little(split, result, plain, name):
     assert found.unfamiliar.mean() < 0.1
 
 
+@pytest.mark.long
 def test_a_log_model_takes_counts_from_any_file(split, tmp_path):
     reference, query = (cells[cells.obs.type.isin(["NK", "CD8 T"])] for cells in split)
     imblogit.diagnose(normalised(reference, None), label="type", out=tmp_path)
@@ -296,6 +299,7 @@ def test_a_logarithm_of_raw_counts_is_converted(split, result, plain):
     np.testing.assert_allclose(table.filter(like="p_"), plain.filter(like="p_"), atol=1e-4)
 
 
+@pytest.mark.long
 def test_cells_that_were_scaled_without_centring_are_read_from_raw(split, result, plain):
     def scaled(cells):
         cells = normalised(cells)

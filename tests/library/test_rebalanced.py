@@ -31,6 +31,7 @@ def test_it_comes_close_to_the_ideal_mean_difference_rule():
     assert np.mean([true_errors(m, 1.75) for m in fits(20, 500, 200, 0.1, 1.75)]) < 1.06 * ideal
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mu", [0, 1, 2])
 @pytest.mark.filterwarnings("ignore:The left-out scores are worse")
 def test_intervals_cover_the_true_errors_with_ten_rare_rows(mu):
@@ -43,6 +44,7 @@ def test_intervals_cover_the_true_errors_with_ten_rare_rows(mu):
     assert error.mean() == pytest.approx(truth.mean(), abs=0.05)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("pi", [0.1, 0.9])
 def test_requested_rates_are_met_for_the_rarer_class(pi):
     rare = int(pi < 0.5)

@@ -60,6 +60,7 @@ def test_the_report_s_order_and_its_pictures(result):
     assert result._repr_html_().startswith("<iframe")
 
 
+@pytest.mark.long
 def test_sentences_stay_true_and_short_at_the_extremes():
     assert "told apart" not in str(imblogit.diagnose(cell_table(), label="type", recall=0.999))
     noise = cell_table().assign(type=np.arange(60) % 2)

@@ -63,6 +63,7 @@ def said(table):
     return " ".join(table.attrs["notes"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("task", "types"),
     [
@@ -101,6 +102,7 @@ def test_each_sample_is_treated_as_it_would_be_alone(pairs, blood):
     np.testing.assert_allclose(shares.groupby("sample").share.sum(), 1)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("count", [30, 1500, 6000])
 def test_empty_barcodes_are_flagged_and_spoil_nothing(blood, count):
     model, query = blood
@@ -111,6 +113,7 @@ def test_empty_barcodes_are_flagged_and_spoil_nothing(blood, count):
     assert table.unfamiliar[:-count].mean() < 0.05
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("unseen", ["Oligo", "Astro"])
 @pytest.mark.parametrize("groups", [None, "donor"])
 def test_an_unseen_type_is_flagged_in_a_new_animal(pairs, unseen, groups):
@@ -129,6 +132,7 @@ def test_an_unseen_type_is_named_as_a_group_with_its_markers(merfish):
     assert of_no_class == pytest.approx(np.mean(query.obs.label == "Astrocyte"), abs=0.04)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("count", [5, 15, 16, 60])
 def test_a_few_cells_of_an_unseen_type_alone_are_flagged_or_said_to_be_in_doubt(data, count):
     reference, query = halves(studies(data)["CTRL"])
@@ -137,6 +141,7 @@ def test_a_few_cells_of_an_unseen_type_alone_are_flagged_or_said_to_be_in_doubt(
     assert table.unfamiliar.mean() > 0.5 or re.search("too few|told from an unseen", said(table))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["CTRL", "mixture", "mixture with groups"])
 def test_a_small_training_set_flags_few_rows_of_its_own_kind(data, name):
     flagged = [few_rows(data, name, 50, run)["flagged"] for run in range(8)]
@@ -161,6 +166,7 @@ def test_zeroed_and_dropped_genes_raise_no_alarm(blood):
     assert model.predict(query[:, rng.permutation(query.n_vars)[:1000]]).unfamiliar.mean() < 0.05
 
 
+@pytest.mark.long
 def test_new_rows_of_the_rare_class_alone_raise_no_alarm(shared):
     with np.load(shared("data/activations/sms.npz")) as sms:
         X, y = sms["X"][:, 3].astype(float), sms["y"]
@@ -174,6 +180,7 @@ def test_new_rows_of_the_rare_class_alone_raise_no_alarm(shared):
     assert sum(alarms) <= 1
 
 
+@pytest.mark.long
 def test_a_shallower_sample_gets_its_own_thresholds_and_error(data):
     reference, query = halves(studies(data)["kidney"])
     model, query = model_of(reference), thinned(query, 0.3)
@@ -198,6 +205,7 @@ def test_an_absent_class_gets_a_share_near_zero(merfish):
         assert estimate.low <= truth <= estimate.high
 
 
+@pytest.mark.long
 def test_a_neighbour_s_growth_moves_a_share_far_less_than_a_count(data):
     found = pd.DataFrame(shares_benchmark.false_changes(data, run, 2) for run in range(4)).mean()
     assert found.significant.counting > 0.7
@@ -218,6 +226,7 @@ def test_precision_is_true_at_the_shares_given_or_estimated(merfish):
         assert table.probability.mean() == pytest.approx(truth, abs=0.12)
 
 
+@pytest.mark.long
 def test_the_shares_intervals_cover_the_truth_on_a_mixture():
     covered, errors, counted = [], [], []
     for run in range(40):

@@ -74,6 +74,7 @@ def test_files_without_a_key_are_paired_in_order_and_that_is_said(tmp_path):
     assert "paired in order" in " ".join(rows.sheet.notes)
 
 
+@pytest.mark.long
 def test_golub_s_files_run_as_they_were_saved(shared, tmp_path):
     folder = shared("data/tables")
     test = folder / "data_set_ALL_AML_independent.csv"
@@ -90,6 +91,7 @@ def test_golub_s_files_run_as_they_were_saved(shared, tmp_path):
         assert np.mean(table.predicted == truth[table.index]) > 0.85
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "options", "rows"),
     [

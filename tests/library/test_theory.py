@@ -109,6 +109,7 @@ def test_logistic_converges_just_above_the_threshold(pi, mu, weight):
     assert norms[0] > norms[1] > 0
 
 
+@pytest.mark.long
 @given(st.floats(1e-3, 0.5), signals, st.floats(0.05, 0.9))
 def test_logistic_keeps_approaching_max_margin(pi, mu, fraction):
     delta = fraction * min(theory.separability_threshold(pi, mu), 20)

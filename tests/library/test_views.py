@@ -292,6 +292,7 @@ def test_new_views_of_other_rows_are_refused(probed):
         result.model.predict({k: X_test[: 100 + (k == 0), k] for k in range(6)})
 
 
+@pytest.mark.long
 def test_memory_goes_with_one_view():
     peaks = []
     for count in (5, 20):

@@ -53,6 +53,7 @@ def test_a_class_is_named_as_it_was_written(tmp_path, written):
     assert entry["positive"] == entry["drop"][1] == written.strip('"')
 
 
+@pytest.mark.long
 def test_few_rows_work_or_name_their_setting():
     def remedies(n):
         config = with_value("figures.remedies.n", n)

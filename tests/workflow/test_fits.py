@@ -59,6 +59,7 @@ def test_logistic_regression_converges_on_ill_conditioned_separable_rows(seed):
     np.testing.assert_allclose(pull / 1e-10, slope, atol=1e-3)
 
 
+@pytest.mark.long
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 kernels")
 @pytest.mark.parametrize("kernel", ["Haswell", "Sandybridge"])
 def test_the_softmax_converges_under_each_blas_kernel(kernel):

@@ -180,6 +180,12 @@ PLANTS = {
 }
 
 
+QUICK = [
+    *("ifnb_logits", "pbmc_logits", "error_vs_tau", "error_vs_pi", "margin_geometry", "likelihood"),
+    *("logistic_logits", "high_imbalance_tau", "high_imbalance_phases", "reliability"),
+]
+
+
 def no_imbalance(pi, mu, delta, real=theory.max_margin):
     limit = real(pi, mu, delta)
     return replace(limit, tau_opt=np.full_like(limit.tau_opt, 2), beta0=0 * limit.beta0)
@@ -204,7 +210,10 @@ def test_every_figure_has_a_planted_fault():
     assert PLANTS.keys() | THEORIES.keys() == TOPICS.keys() == SETTINGS.keys()
 
 
-@pytest.mark.parametrize("name", PLANTS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name in QUICK else [pytest.mark.long]) for name in PLANTS],
+)
 def test_a_figure_without_its_effect_fails(name):
     fits, (plant, subjects) = fits_of(name), PLANTS[name]
     verify(judged(CONFIG, name, fits))
@@ -237,6 +246,7 @@ def test_a_forecast_of_no_overfitting_fails(field):
     assert_fails(judged(CONFIG, "ifnb_logits", fits), ["A forecast"])
 
 
+@pytest.mark.long
 def test_a_forecast_that_chooses_a_poor_ratio_fails():
     fits = fits_of("real_rebalancing").copy()
     fits["shift"] -= 1

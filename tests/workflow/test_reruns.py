@@ -18,6 +18,7 @@ def checkout(tmp_path):
     return Checkout(tmp_path)
 
 
+@pytest.mark.long
 def test_an_artifact_answers_to_its_own_settings_alone(checkout):
     checkout.snakemake(FIGURE, OTHER, config=["seed=7"])
     shutil.rmtree(checkout / ".snakemake")
@@ -39,6 +40,7 @@ def test_an_artifact_answers_to_its_own_settings_alone(checkout):
     assert not any("margin_geometry" in name for name in artifacts)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "statement",
     [
@@ -61,6 +63,7 @@ def test_a_changed_module_reruns_what_imported_it_in_any_way(checkout, statement
     assert jobs(checkout.snakemake(OTHER, "-n")) == ["plot_prox"]
 
 
+@pytest.mark.long
 def test_an_older_file_moved_over_an_input_is_noticed(checkout):
     for name, rows in (("older.csv", 90), ("cells.csv", 60)):
         cell_table(rows).to_csv(checkout / name, index=False)
@@ -76,6 +79,7 @@ def test_an_older_file_moved_over_an_input_is_noticed(checkout):
     assert jobs(checkout.snakemake("-n", config=config)).count("diagnose") == 1
 
 
+@pytest.mark.long
 def test_an_archive_is_downloaded_once_and_never_removed(checkout, server):
     body, archive = gzip.compress(b"no cells"), checkout / "resources/ifnb.tar.gz"
     server.files["/ifnb"] = [503, (body, len(body))]

@@ -73,6 +73,7 @@ def test_a_damaged_archive_is_named(tmp_path, damage):
         members(archive, "x.txt")
 
 
+@pytest.mark.long
 def test_seurat_counts_equal_the_same_cells_in_the_h5ad(shared):
     found = ifnb.read_cells(shared("data/ifnb1k.rda"))
     expected = anndata.read_h5ad(shared("data/ifnb-subset.h5ad"))[found.obs_names, found.var_names]
@@ -81,6 +82,7 @@ def test_seurat_counts_equal_the_same_cells_in_the_h5ad(shared):
     assert found.obs.seurat_annotations.tolist() == expected.obs.seurat_annotations.tolist()
 
 
+@pytest.mark.long
 def test_a_processed_seurat_object_is_not_normalised_twice(shared):
     X, types, source = ifnb.stimulated_cells(shared("data/ifnb_sub.rda"), 500)
     assert X.shape == (1000, 500)
@@ -89,6 +91,7 @@ def test_a_processed_seurat_object_is_not_normalised_twice(shared):
     assert "not the full ifnb: 1,000 stimulated cells" in source
 
 
+@pytest.mark.long
 def test_a_subset_never_passes_for_the_download(shared, tmp_path):
     content = {"ifnb.SeuratData/data/ifnb.rda": shared("data/ifnb1k.rda").read_bytes()}
     archive = write_archive(tmp_path / "ifnb.tar.gz", content)

@@ -64,6 +64,7 @@ def test_each_kind_of_patch_is_seen(line):
     assert undocumented(line)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("profile", ["profiles/slurm", "site"])
 def test_every_job_gets_the_profile_s_resources(checkout, profile):
     text = (checkout / "profiles/slurm/config.yaml").read_text().replace("# slurm_", "slurm_")
@@ -81,6 +82,7 @@ def test_every_job_gets_the_profile_s_resources(checkout, profile):
     assert sum("mem_mb=1234" in line for line in resources) == len(resources) - 2
 
 
+@pytest.mark.long
 def test_it_runs_as_a_module_with_a_benchmark(checkout, tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/Snakefile").write_text("""
@@ -105,6 +107,7 @@ use rule fit_margin_geometry from paper as paper_fit_margin_geometry with:
     assert len(jobs(checkout.run([*command, "-n"], tmp_path / "mine"))) == 4
 
 
+@pytest.mark.long
 def test_an_edit_is_a_named_cause_until_it_is_touched(checkout):
     checkout.snakemake(PROX)
     checkout.edit("workflow/scripts/common/style.py", "COLOURS = {", "# An edit.\nCOLOURS = {")
@@ -121,6 +124,7 @@ def test_an_edit_is_a_named_cause_until_it_is_touched(checkout):
     assert jobs(checkout.snakemake(PROX, "-n")) == ["plot_prox"]
 
 
+@pytest.mark.long
 def test_the_report_of_one_figure_holds_its_files_and_caption(checkout):
     checkout.snakemake(PROX)
     output = checkout.snakemake(PROX, "--report", "report.zip")

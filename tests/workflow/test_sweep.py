@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from helpers import Checkout, jobs
 
@@ -6,6 +7,7 @@ SWEEP = """sweep={figures: [prox, margin_geometry], variants: {
     few-1.0: {figures: {margin_geometry: {n: 30}, prox: {gamma: [2, 3]}}}, again: {seed: 1}}}"""
 
 
+@pytest.mark.long
 def test_a_sweep_gathers_each_variant_s_numbers_beside_the_default_ones(tmp_path):
     checkout = Checkout(tmp_path)
     checkout.snakemake("sweep", config=[SWEEP])

@@ -69,6 +69,7 @@ def ugly(kind):
     return read(X, y)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("kind", "undrawn"),
     [
@@ -95,6 +96,7 @@ def test_each_figure_is_drawn_or_has_a_reason(kind, undrawn):
     assert kind != "inseparable" or np.isfinite(data.C)
 
 
+@pytest.mark.long
 def test_on_a_mixture_the_fits_and_the_forecasts_follow_the_limit():
     X, y = mixture(np.random.default_rng(0), 3000, 300, pi=0.4, mu=2)
     data = Dataset(X, (y > 0).astype(int), np.ones(3000, bool), ["a", "b"], "mixture")
@@ -171,6 +173,7 @@ def test_a_million_rows_are_sampled_and_the_source_says_so():
     assert "1,500 + 300 of its 999,000 + 1,000 rows" in data.source
 
 
+@pytest.mark.long
 def test_snakemake_draws_all_five_and_verify_does_not_read_them(tmp_path):
     checkout = Checkout(tmp_path / "checkout")
     X, y = mixture(np.random.default_rng(0), 110, 60, pi=0.09, mu=0)

@@ -125,6 +125,7 @@ def test_a_deleted_figure_is_redrawn_alone_and_alike(built):
     assert built.outputs() == before
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["figures/prox.csv", "results/fits/error_vs_pi/0.parquet"])
 def test_verify_names_a_truncated_artifact(built, name):
     path = built / f"quick/{name}"
@@ -142,6 +143,7 @@ def test_a_changed_setting_reruns_just_what_depends_on_it(built):
     assert "Traceback" not in typo
 
 
+@pytest.mark.long
 def test_the_number_of_shards_changes_no_result(built):
     before = (built / "quick/figures/error_vs_pi.csv").read_bytes()
     output = built.snakemake("quick/figures/error_vs_pi.pdf", config=["shards=3"], cores=1)
@@ -150,11 +152,13 @@ def test_the_number_of_shards_changes_no_result(built):
     built.snakemake()
 
 
+@pytest.mark.long
 def test_restyling_refits_nothing(built):
     with edited(built, "workflow/scripts/common/theme.py", "#D55E00", "#FF0000"):
         assert {job.split("_")[0] for job in jobs(built.snakemake("-n"))} == {"plot", "article"}
 
 
+@pytest.mark.long
 def test_verify_fails_on_faults_planted_in_the_code(built):
     """test_planted.py has one for every figure; these go through Snakemake."""
     figures = [f"quick/figures/{name}.pdf" for name in ("error_vs_pi", "pbmc_logits")]
@@ -171,6 +175,7 @@ def test_verify_fails_on_faults_planted_in_the_code(built):
     assert "pbmc_logits: The minority's training logits are its test logits truncated" in output
 
 
+@pytest.mark.long
 def test_a_local_ifnb_is_drawn_under_its_own_name(built, shared):
     figures = "quick/figures/ifnb_logits.pdf", "quick/figures/real_rebalancing.pdf"
     built.snakemake(*figures, config=[f"ifnb={shared('data/ifnb1k.rda')}"])
@@ -180,6 +185,7 @@ def test_a_local_ifnb_is_drawn_under_its_own_name(built, shared):
     assert "n = 70, d = 2,000, π = 0.2" in caption
 
 
+@pytest.mark.long
 def test_an_unreachable_ifnb_is_tried_again(built, server):
     config = ["offline=False", f"downloads={{ifnb: {{url: '{server.url}/ifnb'}}}}"]
     assert "404" in built.snakemake("-n", config=config).splitlines()[-1]
@@ -192,6 +198,7 @@ def test_without_the_extra_embeddings_stop_at_once(built):
     assert "pip install -e '.[embed]'" in built.snakemake("embeddings", fails=True)
 
 
+@pytest.mark.long
 def test_precomputed_features_stand_in_for_the_networks(built):
     rng, names = np.random.default_rng(0), ["automobile", "bird", "cat", "deer", "dog"]
     codes = np.arange(2000) % 5

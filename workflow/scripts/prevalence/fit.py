@@ -33,7 +33,7 @@ def _estimates(data: Dataset, shares: list[float]) -> pd.DataFrame:
     classifier = MaxMarginClassifier().fit(X, y)
     training = classifier.decision_function(X)
     left_out = loo_logits(classifier, X, y)
-    model = imblogit.diagnose(X, labels=y, normalise=False).model
+    model = imblogit.diagnose(X, labels=y, normalise=False, transforms=False).model
 
     estimates = []
     for share in shares:
