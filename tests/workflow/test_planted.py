@@ -171,7 +171,10 @@ PLANTS = {
     "loo_logits": (copied("training", "left-out"), ["Leave-one-out logits follow"]),
     "remedies": (like("remedy", "nothing"), ["beat doing nothing"]),
     "class_shares": (no_correction, ["as their limits say", "is unbiased", "further off", "cover"]),
-    "probe_layers": (no_choice_allowed_for, ["follow their test", "more hopeful", "is not"]),
+    "probe_layers": (
+        no_choice_allowed_for,
+        ["follow their test", "is more hopeful", "no more hopeful"],
+    ),
     "likelihood": (biased, ["closed form"]),
     "polynomial_boundaries": (flat_scores(), ["coefficient grows", "middle degree", "falls"]),
     "overconfidence": (flat_scores(), ["Confidence outruns"]),

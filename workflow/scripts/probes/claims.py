@@ -20,7 +20,10 @@ def probe_layers(table: pd.DataFrame, **_: object) -> Claims:
     yield exceeds(claim, where(table, quantity="training optimism"), least=0.05)
     claim = "The least left-out error is more hopeful than the other layers'"
     yield exceeds(claim, where(table, quantity="optimism of the least"), least=0.01)
-    yield is_nil("The corrected error of the best layer is not", "optimism of the corrected")
+    yield is_nil(
+        "The best layer's corrected error is no more hopeful than the other layers'",
+        "optimism of the corrected",
+    )
 
 
 CLAIMS: Judges = {"probe_layers": probe_layers}
