@@ -54,11 +54,13 @@ def drawn(path: Path, positives: int, rng: Generator) -> Draw:
 def recipe(X: Array, y: Array, **options: Any) -> tuple[int, Any]:
     """The chosen layer, and its classifier."""
     plain = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    fits = [
-        TunedThresholdClassifierCV(plain, **options).fit(X[:, layer].astype(np.float32), y)
+    fits = {
+        layer: TunedThresholdClassifierCV(plain, **options).fit(X[:, layer].astype(np.float32), y)
         for layer in range(X.shape[1])
-    ]
-    best = int(np.argmax([fit.best_score_ for fit in fits]))
+        # scikit-learn refuses a layer that is the same in every row.
+        if np.any(X[:, layer] != X[0, layer])
+    }
+    best = max(fits, key=lambda layer: fits[layer].best_score_)
     return best, fits[best]
 
 
