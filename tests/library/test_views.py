@@ -53,7 +53,7 @@ def test_the_shared_factorisation_gives_the_discriminants_of_the_full_fit(n, d, 
     X = rng.standard_t(2, size=(n, d)) * (rng.uniform(size=(n, d)) < 0.7)
     X = sparse.csr_array(X) if is_sparse else X
     units = Units.of(X)
-    scatter = TotalScatter.of(units.apply(X), units)
+    scatter = TotalScatter.of(units.apply(X), units, n % 2 * 10)
     classes = Classes(scatter.Z, np.arange(n) % count, scatter.weights)
     # The full fit may raise the weakest penalties.
     expected = ridge_path(classes, scatter.scale, scatter.penalties[:2])

@@ -7,6 +7,7 @@ import numpy as np
 
 from imblogit.core.arrays import Array, Matrix
 from imblogit.estimators.linear import against_first_class
+from imblogit.rebalanced.candidates.families import Effort
 from imblogit.rebalanced.decisions import Decisions, Request, deciding_offsets
 from imblogit.rebalanced.ensemble import DISCRIMINANT, ensemble
 from imblogit.rebalanced.linear_model import LinearModel
@@ -44,7 +45,7 @@ class Average:
 
 
 def fit(data: TrainingSet, request: Request) -> Fit:
-    return with_decisions(data, averaged(data, quick=False), request)
+    return with_decisions(data, averaged(data, Effort.FULL), request)
 
 
 def with_decisions(data: TrainingSet, average: Average, request: Request) -> Fit:
@@ -86,11 +87,11 @@ def with_offsets(data: TrainingSet, average: Average, request: Request) -> tuple
     return offsets, left_out
 
 
-def averaged(data: TrainingSet, *, quick: bool) -> Average:
+def averaged(data: TrainingSet, effort: Effort) -> Average:
     resampling = resampling_for(data)
     folds = resampling.folds
     held = data.sample.held
-    candidates = resampling.candidates(quick=quick)
+    candidates = resampling.candidates(effort)
     weighted = ensemble(
         candidates.left_out,
         data.codes[held],

@@ -18,6 +18,7 @@ from imblogit.estimators.folds import stratified_folds
 from imblogit.estimators.linear import margins_of
 from imblogit.rebalanced.candidates.families import (
     Candidates,
+    Effort,
     candidates,
     candidates_by_fold,
     discriminants,
@@ -46,8 +47,8 @@ class Resampling(ABC):
         """Each row's fold, or None if rows are left out singly."""
 
     @abstractmethod
-    def candidates(self, *, quick: bool) -> Candidates:
-        """With the left-out scores of the sample. If `quick`, one scale and no soft margins."""
+    def candidates(self, effort: Effort) -> Candidates:
+        """The candidates, with the left-out scores of the rows of the sample."""
 
     def add_offsets(self, scores: Array, offsets: Array, rows: Array, request: Request) -> None:
         """Add to each row's scores, in place, the offsets that the other `rows` would choose.
@@ -75,10 +76,10 @@ class LeaveOneOut(Resampling):
     def folds(self) -> None:
         return None
 
-    def candidates(self, *, quick: bool) -> Candidates:
+    def candidates(self, effort: Effort) -> Candidates:
         sample = self.data.sample
-        if quick:
-            return discriminants(sample, self.data.codes)
+        if effort.value is not None:
+            return discriminants(sample, self.data.codes, effort.value)
         return candidates(sample.Z, sample.units, self.data.codes)
 
 
@@ -94,10 +95,10 @@ class StreamedFolds(Resampling):
         folds[held] = stratified_folds(held, codes[held], FOLDS)
         return folds
 
-    def candidates(self, *, quick: bool) -> Candidates:
+    def candidates(self, effort: Effort) -> Candidates:
         data = self.data
         return candidates_by_fold(
-            data.rows, data.codes, self.folds, data.sample, grouped=False, quick=quick
+            data.rows, data.codes, self.folds, data.sample, grouped=False, effort=effort
         )
 
 
@@ -109,10 +110,10 @@ class LeaveGroupsOut(Resampling):
         assert self.data.folds is not None
         return self.data.folds
 
-    def candidates(self, *, quick: bool) -> Candidates:
+    def candidates(self, effort: Effort) -> Candidates:
         data = self.data
         return candidates_by_fold(
-            data.rows, data.codes, self.folds, data.sample, grouped=True, quick=quick
+            data.rows, data.codes, self.folds, data.sample, grouped=True, effort=effort
         )
 
     def add_offsets(self, scores: Array, offsets: Array, rows: Array, request: Request) -> None:

@@ -1,7 +1,7 @@
 """The rows that a fit holds in memory and tunes on: every rare row, and enough of the others."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -37,6 +37,7 @@ class Sample:
     X: Matrix
     units: Units
     Z: Matrix
+    _scatters: dict[float, TotalScatter] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, rows: Rows, codes: Array, folds: Array | None) -> Self:
@@ -50,10 +51,11 @@ class Sample:
         units = Units.of(X)
         return cls(held, X, units, units.apply(X))
 
-    @cached_property
-    def total_scatter(self) -> TotalScatter:
+    def total_scatter(self, floor: float) -> TotalScatter:
         """Fits to other labels of these rows share it."""
-        return TotalScatter.of(self.Z, self.units)
+        if floor not in self._scatters:
+            self._scatters[floor] = TotalScatter.of(self.Z, self.units, floor)
+        return self._scatters[floor]
 
     def originals(self, rows: Rows, codes: Array) -> Array:
         """`copies.originals` for all the rows. A few copies among very many rows may be missed."""

@@ -19,6 +19,7 @@ from imblogit.core.arrays import Array, Numbers
 from imblogit.estimators.intervals import left_out_errors, tuning_among
 from imblogit.estimators.linear import margins_of
 from imblogit.rebalanced.blending import Merits
+from imblogit.rebalanced.candidates.families import Effort
 from imblogit.rebalanced.decisions import Request
 from imblogit.rebalanced.fitting import Average, averaged, with_offsets
 from imblogit.rebalanced.scores import RECALL_AT_RATE, class_errors, rankings
@@ -42,9 +43,9 @@ class Scored:
     line: dict[str, Numbers]
 
     @classmethod
-    def of(cls, data: TrainingSet, request: Request, sought: int | None, *, quick: bool) -> Self:
+    def of(cls, data: TrainingSet, request: Request, sought: int | None, effort: Effort) -> Self:
         """The AUC and the recall are those of the class that is `sought`, or else means."""
-        average = averaged(data, quick=quick)
+        average = averaged(data, effort)
         offsets, left_out = with_offsets(data, average, request)
         training = average.training + offsets
         errors = class_errors(data, training, left_out)

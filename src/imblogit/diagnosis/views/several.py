@@ -24,12 +24,13 @@ from imblogit.diagnosis.views.outcome import Outcome
 from imblogit.readers.sheet import View
 from imblogit.readers.views import Alignment
 from imblogit.rebalanced.blending import Merits
+from imblogit.rebalanced.candidates.families import Effort
 from imblogit.rebalanced.classifier import RebalancedClassifier, request_of, training_set
 from imblogit.rebalanced.decisions import Request
 from imblogit.rebalanced.fitting import with_decisions
 from imblogit.rebalanced.training_set import Labelling
 
-# With more views than this, as a model's layers are, the dense ones get the quick fit.
+# With more views than this, as a model's layers are, all but those of genes get a quick fit.
 _FEW_VIEWS = 4
 
 Views = Mapping[Hashable, View]
@@ -106,7 +107,7 @@ def _score_view(
     first.rows.check(sheet)
     if not np.array_equal(prepared.codes, first.codes):
         raise InputError(f"{sheet.path} and {first.rows.path} give their rows different labels.")
-    quick = is_one_of_many and not sheet.holds_genes
+    effort = Effort.QUICK_STANDARDISED if is_one_of_many and not sheet.holds_genes else Effort.FULL
     given = GivenView(str(name), prepared.source, prepared.data.encoding, prepared.preprocessing)
     sample = None
     for concept, result in sharing:
@@ -114,7 +115,7 @@ def _score_view(
         sample = data.sample
         if not sample.units.any_vary:
             continue
-        scored = Scored.of(data, concept.request, concept.sought, quick=quick)
+        scored = Scored.of(data, concept.request, concept.sought, effort)
         slopes = scored.average.slopes
         result.scored[name] = scored
         result.directions[name] = Directions.of(

@@ -15,6 +15,7 @@ from imblogit.preprocessing.steps import has_doubtful_scale, scale_of
 from imblogit.preprocessing.transforms import DEVIATIONS, SQUARE_ROOTS, UNSCALED, Transform
 from imblogit.rebalanced import fitting
 from imblogit.rebalanced.blending import Merits
+from imblogit.rebalanced.candidates.families import Effort
 from imblogit.rebalanced.decisions import Request
 from imblogit.rebalanced.training_set import TrainingSet
 
@@ -51,12 +52,12 @@ def fit_one_view(prepared: Prepared, data: TrainingSet, request: Request) -> Out
         return Outcome(prepared, fit, fit, directions=_directions(prepared, name, fit))
 
     sought = prepared.data.sought
-    scored: dict[Hashable, Scored] = {name: Scored.of(data, request, sought, quick=False)}
+    scored: dict[Hashable, Scored] = {name: Scored.of(data, request, sought, Effort.FULL)}
     given = given_values(prepared.data.rows.sheet, prepared.preprocessing.used)
     for transform in transforms:
         view = data.with_rows(transform.of(given))
         if view.sample.units.any_vary:
-            scored[transform.name] = Scored.of(view, request, sought, quick=False)
+            scored[transform.name] = Scored.of(view, request, sought, Effort.QUICK_FLOORED)
         del view
     averages = [view.average for view in scored.values()]
     merits = Merits.of(averages, data)

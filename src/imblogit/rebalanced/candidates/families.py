@@ -1,6 +1,7 @@
 """The three families of candidates, fitted on each feature scale and gathered in one table."""
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Self
 
 import numpy as np
@@ -39,6 +40,14 @@ _TALL = 100
 _WORKING_COPIES = 12
 
 
+class Effort(Enum):
+    """A quick fit has no soft margins and only one scale, whose floor is the member's value."""
+
+    FULL = None
+    QUICK_STANDARDISED = _FLOORS[0]
+    QUICK_FLOORED = _FLOORS[1]
+
+
 @dataclass(frozen=True)
 class Candidates:
     """In the units of X, for each training set: one without each fold, and last all the rows."""
@@ -63,18 +72,13 @@ class _Plan:
     margin_rows: int
 
     @classmethod
-    def of(cls, Z: Matrix, units: Units, codes: Array) -> Self:
+    def of(cls, Z: Matrix, units: Units, codes: Array, effort: Effort = Effort.FULL) -> Self:
         classes = Classes(Z, codes, row_weights(Z, codes))
         scales = feature_scales(Z, units.spread, _FLOORS)
+        if effort is not Effort.FULL:
+            return cls(classes, scales[0], scales[_FLOORS == effort.value], 0)
         margin_rows = rows_within_budget(np.bincount(codes), Z.shape[1])
         return cls(classes, scales[0], _worth_trying(classes, scales), margin_rows)
-
-    @classmethod
-    def quick(cls, Z: Matrix, units: Units, codes: Array) -> Self:
-        """Standardised discriminants and markers alone."""
-        classes = Classes(Z, codes, row_weights(Z, codes))
-        scales = feature_scales(Z, units.spread, _FLOORS[:1])
-        return cls(classes, scales[0], scales, 0)
 
     @property
     def margin_scales(self) -> Array:
@@ -113,9 +117,9 @@ def candidates(Z: Matrix, units: Units, codes: Array) -> Candidates:
     return plan.gathered(slopes, -slopes @ classes.centre, left_out, units)
 
 
-def discriminants(sample: Sample, codes: Array) -> Candidates:
-    """The quick form of `candidates`: a few standardised discriminants alone."""
-    scatter, units = sample.total_scatter, sample.units
+def discriminants(sample: Sample, codes: Array, floor: float) -> Candidates:
+    """The quick form of `candidates`: a few discriminants alone."""
+    scatter, units = sample.total_scatter(floor), sample.units
     classes = Classes(sample.Z, codes, scatter.weights)
     path = scatter.ridge_path(classes)
     assert path.left_out is not None
@@ -126,7 +130,7 @@ def discriminants(sample: Sample, codes: Array) -> Candidates:
 
 
 def candidates_by_fold(
-    rows: Rows, codes: Array, folds: Array, sample: Sample, *, grouped: bool, quick: bool
+    rows: Rows, codes: Array, folds: Array, sample: Sample, *, grouped: bool, effort: Effort
 ) -> Candidates:
     """Each row of the sample is scored by fits that saw nothing of its fold.
 
@@ -136,11 +140,12 @@ def candidates_by_fold(
     Z, units = sample.Z, sample.units
     own_codes = codes[sample.held]
     own_folds = folds[sample.held]
-    plan = (_Plan.quick if quick else _Plan.of)(Z, units, own_codes)
+    plan = _Plan.of(Z, units, own_codes, effort)
     classes = plan.classes
 
     sums = Sums(rows, units, length_limits(squared_lengths(Z), own_codes), codes, folds)
     sets = sums.sets
+    quick = effort is not Effort.FULL
     by_family = [ridge_slopes(sums, scale, PENALTIES, quick=quick) for scale in plan.scales]
     del sums
 

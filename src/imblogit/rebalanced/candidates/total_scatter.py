@@ -34,7 +34,7 @@ _WEAK_PENALTY = 0.01
 
 @dataclass(frozen=True)
 class TotalScatter:
-    """Of the rows Z, with these `weights`, on the standardising `scale`.
+    """Of the rows Z, with these `weights`, on one feature `scale`.
 
     Each finite λ has a triangular factor F, where FᵀF is R or its n × n counterpart. `lengths`
     (penalties × n) are (x − m̄)ᵀR(x − m̄).
@@ -49,8 +49,8 @@ class TotalScatter:
     lengths: Array
 
     @classmethod
-    def of(cls, Z: Matrix, units: Units) -> Self:
-        """Z is in these `units`."""
+    def of(cls, Z: Matrix, units: Units, floor: float) -> Self:
+        """Z is in these `units`. The `floor` is that of `feature_scales`."""
         n, d = Z.shape
         penalties = np.array([*_PENALTIES, _WEAK_PENALTY] if n >= _TALL * d else _PENALTIES)
         lambdas = penalties * n / min(n, d)
@@ -58,7 +58,7 @@ class TotalScatter:
         memory.require(size, f"Fitting {n:,} rows of {d:,} features", "Select features.")
 
         weights = row_weights(Z)
-        (scale,) = feature_scales(Z, units.spread, np.zeros(1))
+        (scale,) = feature_scales(Z, units.spread, np.array([floor]))
         dtype = precision_for(n, d)
         X = Z.astype(dtype, copy=False) * scale.astype(dtype)
         X = X.tocsr() if sparse.issparse(X) else X
