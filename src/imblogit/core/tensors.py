@@ -14,8 +14,10 @@ def from_tensor(data: Any) -> Any:
         data = data.detach().cpu()
         is_narrow = data.is_floating_point() and data.element_size() < 4
         return (data.float() if is_narrow else data).numpy()
-    if getattr(getattr(data, "dtype", None), "name", None) == "bfloat16":
-        return np.asarray(data).astype(np.float32)
-    if hasattr(data, "__cuda_array_interface__"):
-        return np.from_dlpack(data, device="cpu")
-    return data
+    library = type(data).__module__.partition(".")[0]
+    if library == "cupy":
+        return data.get()
+    if library in ("jax", "jaxlib"):
+        data = np.asarray(data)
+    is_bfloat16 = isinstance(data, np.ndarray) and data.dtype.name == "bfloat16"
+    return data.astype(np.float32) if is_bfloat16 else data
