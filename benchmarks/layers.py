@@ -7,6 +7,7 @@ tuned threshold, on the layer that cross-validation prefers.
 import logging
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,8 @@ POSITIVES = 10, 20, 50
 NEGATIVES = 500
 # The same as scikit-learn's balanced accuracy, without its slow checks.
 QUICK_SCORING = make_scorer(balanced_error, greater_is_better=False)
+# Long enough for a second run of the small case, since a new process's first one is slower.
+warm_cost = partial(cost, seconds=15)
 
 
 def activations(path: Path) -> tuple[Array, Array]:
@@ -129,12 +132,12 @@ def simulated_layers(n: int, layers: int, d: int, positives: int) -> tuple[Array
 
 def timed(X: Array, y: Array) -> dict[str, float]:
     diagnose(X[:200, :5, :20], labels=np.arange(200) % 2)
-    ours = cost(lambda: diagnose(X, labels=y).summary)
+    ours = warm_cost(lambda: diagnose(X, labels=y).summary)
     concepts = {f"concept {k}": np.roll(y, k) for k in range(5)}
-    five = cost(lambda: len(diagnose(X, labels=concepts, label=list(concepts))))
+    five = warm_cost(lambda: len(diagnose(X, labels=concepts, label=list(concepts))))
     measures = {"seconds": ours.seconds, "MB": ours.megabytes}
     for name, scoring in (("recipe", "balanced_accuracy"), ("with a quick score", QUICK_SCORING)):
-        theirs = cost(lambda scoring=scoring: recipe(X, y, scoring=scoring)[0])
+        theirs = warm_cost(lambda scoring=scoring: recipe(X, y, scoring=scoring)[0])
         measures[f"{name} ÷ ours"] = theirs.seconds / ours.seconds
     return measures | {"five labels ÷ one": five.seconds / ours.seconds}
 

@@ -21,15 +21,15 @@ class Cost:
     answer: Any = None
 
 
-def cost(work: Callable[[], Any], limit: float = 600) -> Cost:
-    """The best of a second's worth of runs, and the memory added, in a process of its own."""
+def cost(work: Callable[[], Any], limit: float = 600, seconds: float = 1) -> Cost:
+    """The best of so many seconds' runs, and the memory added, in a process of its own."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child() -> None:
         warnings.simplefilter("ignore")
         sender.send(psutil.Process().memory_info().rss)
         times: list[float] = []
-        while sum(times) < 1:
+        while sum(times) < seconds:
             start = time.perf_counter()
             answer = work()
             times.append(time.perf_counter() - start)
@@ -45,9 +45,9 @@ def cost(work: Callable[[], Any], limit: float = 600) -> Cost:
     )
     if process.exitcode:
         raise RuntimeError("The timed work failed.")
-    seconds, answer = receiver.recv() if receiver.poll() else (limit, None)
+    best, answer = receiver.recv() if receiver.poll() else (limit, None)
     process.kill()
-    return Cost(seconds, max(peak - before, 0) / 1e6, answer)
+    return Cost(best, max(peak - before, 0) / 1e6, answer)
 
 
 def command_cost(*command: object, **options: Any) -> Cost:

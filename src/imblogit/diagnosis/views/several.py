@@ -52,26 +52,28 @@ class Concept:
     def of(cls, views: Views, selection: Selection) -> Self:
         """Rows are copies if some view shows that, and no other tells them apart.
 
-        The last views are asked first, since a model's early layers give many texts one value.
+        The last views are asked, until two agree. A model's early layers give many texts one value.
         """
-        alike: list[Array] = []
-        is_copy = np.zeros(1, bool)
-        for view in list(views.values())[::-1][:_FEW_VIEWS]:
-            prepared = Prepared.of(view, selection)
-            rows = prepared.data.rows
-            if not alike:
-                alignment = Alignment.of(rows.sheet)
-                classifier = prepared.data.classifier()
-                codes = prepared.codes
-            alignment.check(rows.sheet)
-            original = training_set(classifier, prepared.X, rows.labels, rows.groups).original
-            is_copy = is_copy | (original != np.arange(len(codes)))
-            (prints,) = prepared.X.each_row("Comparing", lambda X: [fingerprints(X)])
-            alike.append(original[_first_alike([codes, prints])])
-            first = _first_alike(alike)
-            if np.array_equal(first, np.arange(len(codes))):
+        last, *earlier = list(views.values())[::-1][:_FEW_VIEWS]
+        prepared = Prepared.of(last, selection)
+        rows = prepared.data.rows
+        alignment = Alignment.of(rows.sheet)
+        classifier = prepared.data.classifier()
+        codes = prepared.codes
+        each_row = np.arange(len(codes))
+
+        is_copy, first = _copies_and_equals(prepared, classifier)
+        for view in earlier:
+            if np.array_equal(first, each_row):
                 break
-        original = np.where(is_copy, first, np.arange(len(codes)))
+            prepared = Prepared.of(view, selection)
+            alignment.check(prepared.data.rows.sheet)
+            is_copy_here, first_here = _copies_and_equals(prepared, classifier)
+            is_copy |= is_copy_here
+            if np.array_equal(first, first_here):
+                break
+            first = _first_alike([first, first_here])
+        original = np.where(is_copy, first, each_row)
         labelling = Labelling.of(codes, rows.groups, classifier.classes_, original)
         request = request_of(classifier, labelling.codes)
         return cls(
@@ -164,6 +166,14 @@ def _on_the_same_rows(concepts: list[Concept]) -> Iterator[list[int]]:
         rows = concept.rows.numbers.tobytes(), concept.labelling.original.tobytes()
         members[*rows, concept.codes.max()].append(at)
     return iter(members.values())
+
+
+def _copies_and_equals(prepared: Prepared, classifier: RebalancedClassifier) -> tuple[Array, Array]:
+    """Which rows this view shows to be copies, and for each the first that it cannot tell apart."""
+    rows = prepared.data.rows
+    original = training_set(classifier, prepared.X, rows.labels, rows.groups).original
+    (prints,) = prepared.X.each_row("Comparing", lambda X: [fingerprints(X)])
+    return original != np.arange(len(original)), original[_first_alike([prepared.codes, prints])]
 
 
 def _first_alike(columns: list[Array]) -> Array:
