@@ -36,6 +36,8 @@ _MADE_ZERO = 0.02
 _FEWEST_TO_TELL = 20
 # Principal components are all uncorrelated, so the first few columns show it.
 _COLUMNS_COMPARED = 20
+# Centring is done to every column, so a few hundred show that.
+_COLUMNS_AVERAGED = 200
 # In a part of their rows, the median mean and correlation are within this many standard errors of
 # 0, and this share of their pairs still has the larger variance first.
 _BY_CHANCE = 2
@@ -169,7 +171,8 @@ class Preprocessing:
         if sparse.issparse(X) or len(X) < _FEWEST_TO_TELL:
             return []
         is_training_data = np.isclose(np.abs(X).mean(), self.size, rtol=1e-5, atol=0)
-        varying = X[:, np.ptp(X, axis=0) > 0]
+        some = X[:, :_COLUMNS_AVERAGED]
+        varying = some[:, np.ptp(some, axis=0) > 0]
         if is_training_data or varying.shape[1] < 2:
             return []
         first = varying[:, :_COLUMNS_COMPARED]
