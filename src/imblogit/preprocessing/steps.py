@@ -1,5 +1,6 @@
 """Normalisation and feature selection, and their repetition on new data. No label is used."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -129,9 +130,9 @@ class Preprocessing:
         sample = sheet.surveyed.sample
         counted = np.isin(np.arange(sample.shape[1]), columns)
         target = self.profile[present].sum()
-        if scale == Scale(np.e, "size") and self.integers < _OTHER_KIND and present.all():
+        if scale == Scale(math.e, "size") and self.integers < _OTHER_KIND and present.all():
             # Small fractional counts look like logarithms. The model's were fractional too.
-            readings = [Conversion(wanted, base, self.base, target, counted) for base in (np.e, 0)]
+            readings = [Conversion(wanted, base, self.base, target, counted) for base in (math.e, 0)]
             misfits = [abs(abs(reading(sample)).mean() - self.size) for reading in readings]
             scale = Scale(readings[np.argmin(misfits)].old, "size")
         totals = Conversion(np.flatnonzero(counted), scale.base).linear(sample).sum(axis=1)
@@ -225,7 +226,7 @@ def _normalisation(
         f"The values are {kind}, so each row was "
         f"normalised to a total of {total:,} and log1p-transformed."
     )
-    return np.e, total, [note]
+    return math.e, total, [note]
 
 
 def has_doubtful_scale(sheet: Sheet, scale: Scale | None) -> bool:
