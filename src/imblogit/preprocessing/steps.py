@@ -130,11 +130,13 @@ class Preprocessing:
         sample = sheet.surveyed.sample
         counted = np.isin(np.arange(sample.shape[1]), columns)
         target = self.profile[present].sum()
-        if scale == Scale(math.e, "size") and self.integers < _OTHER_KIND and present.all():
+        is_guessed = scale.base and scale.evidence == "size"
+        if is_guessed and self.integers < _OTHER_KIND and present.all():
             # Small fractional counts look like logarithms. The model's were fractional too.
-            readings = [Conversion(wanted, base, self.base, target, counted) for base in (math.e, 0)]
+            bases = scale.base, 0
+            readings = [Conversion(wanted, base, self.base, target, counted) for base in bases]
             misfits = [abs(abs(reading(sample)).mean() - self.size) for reading in readings]
-            scale = Scale(readings[np.argmin(misfits)].old, "size")
+            scale = Scale(bases[int(np.argmin(misfits))], "size")
         totals = Conversion(np.flatnonzero(counted), scale.base).linear(sample).sum(axis=1)
         ratio = np.median(totals) / target
         # A total over only some genes varies with the cell's type, so it is a last resort.
