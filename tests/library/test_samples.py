@@ -79,6 +79,7 @@ def test_recentring_does_no_harm_to_sorted_cells(pairs, models, task, types):
     assert right(adapted, query) > right(kept, query) - 0.03
 
 
+@pytest.mark.long
 def test_recentring_helps_a_mixed_sample_whose_known_cells_pass(pairs, models):
     query = pairs["CTRL to STIM"][1]
     kept, adapted = (models["CTRL to STIM"].predict(query, recentre=each) for each in (False, True))
