@@ -213,6 +213,12 @@ def test_labels_of_the_same_rows_share_the_factorisations_and_change_no_number(p
         pd.testing.assert_frame_equal(results[name].views, expected.views)
 
 
+def test_one_column_does_not_pass_for_two_labels(probed):
+    X, y, *_ = probed
+    with pytest.raises(InputError, match="polite"):
+        diagnose(X, labels={"spam": y}, label=["spam", "polite"])
+
+
 def test_one_label_is_no_feature_of_another():
     X, y = layers(0, signals=np.zeros(1), d=5)
     table = pd.DataFrame(X[:, 0]).add_prefix("x").assign(a=y, b=1 - y)

@@ -105,6 +105,7 @@ def read_training(view: View, selection: Selection) -> TrainingData:
         labels_header=selection.labels_header,
         groups=None if selection.groups is False else selection.groups,
         not_ids=selection.keep,
+        is_one_of_several=len(selection.all_labels) > 1,
     )
     rows = targets.without_ignored(rows, selection.ignore)
 
@@ -136,6 +137,7 @@ def read_test(data: Any, selection: Selection, source: Source) -> Labelled:
         labels_header=selection.labels_header,
         not_ids=source.names(),
         of_model=True,
+        is_one_of_several=len(selection.all_labels) > 1,
     )
     given = OtherViews(others, len(rows.labels) + rows.unlabelled)
     rows = replace(rows, sheet=replace(rows.sheet, others=given))

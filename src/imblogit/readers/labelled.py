@@ -63,10 +63,12 @@ def read_labelled(
     groups: Any = None,
     not_ids: Collection[str] = (),
     of_model: bool = False,
+    is_one_of_several: bool = False,
 ) -> Labelled:
     """The rows that have a label. A table's columns are not yet sorted into features and others.
 
     The columns `not_ids` are features. They may be those `of_model`, which helps to find them.
+    A lone column of `labels` serves under any name, unless the label `is_one_of_several`.
     """
     if label is None and labels is None:
         raise InputError(
@@ -75,6 +77,8 @@ def read_labelled(
     group_column = groups if isinstance(groups, str) else None
     named = [name for name in (label, group_column, layout.id_column) if name]
     source = None if labels is None else read_labels(labels, label, group_column, labels_header)
+    if source and label and is_one_of_several:
+        label = source.column_name(label)
     sheet = read_sheet(data, layout, named, not_ids)
     if not len(sheet.annotations):
         raise InputError(f"{sheet.path} has no rows.")
